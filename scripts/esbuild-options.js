@@ -1,0 +1,26 @@
+import { readFile } from 'node:fs/promises';
+import { templateModule } from './templates.js';
+
+const templates = {
+  name: 'templates',
+  setup(build) {
+    build.onLoad({ filter: /[\\/]templates[\\/].+\.(hbs|css|browser\.js)$/ }, async ({ path }) => ({
+      contents: templateModule(path, await readFile(path, 'utf8')),
+    }));
+  },
+};
+
+export const esbuildOptions = {
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  plugins: [templates],
+  // jsonc-parser's main file is UMD, whose inner requires a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  // Bundled CommonJS packages still call require() for Node's own modules.
+  banner: {
+    js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
+  },
+  logLevel: 'warning',
+};

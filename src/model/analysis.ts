@@ -1,0 +1,104 @@
+// The part of results.json that is computed from the observations.
+import type { Direction, Scale } from './results.ts';
+
+export type Verdict = 'no data' | 'too few rows' | 'inconclusive' | 'improved' | 'degraded' | 'changed';
+
+/** Names that no evaluator's metric may take. */
+export const RUN_MEASURES = ['answered', 'latency', 'tokens', 'tool_call_count'] as const;
+
+/** A figure that is compared like a metric but comes from the run: one of RUN_MEASURES, or `<metric>.applied`. */
+export interface Measure {
+  name: string;
+  scale: Scale;
+  better: Direction;
+  binary?: boolean;
+  /** For the share of rows that a metric applied to: that metric. */
+  appliedOf?: string;
+}
+
+export interface Summary {
+  agent: string;
+  /** A metric or a measure. */
+  metric: string;
+  /** Rows with a value. */
+  n: number;
+  /** In the metric's own unit; a geometric mean on a log scale. */
+  estimate: number | null;
+  low: number | null;
+  high: number | null;
+  /** These four count answers, and are 0 for measures. */
+  passed: number;
+  failed: number;
+  skipped: number;
+  errors: number;
+}
+
+export interface Comparison {
+  agent: string;
+  metric: string;
+  /** Rows with a value on both sides, rows left out for lack of one, and rows that differ. */
+  n: number;
+  dropped: number;
+  changed: number;
+  /** Candidate minus baseline. On a log scale these are in log units, and their exponentials are ratios. */
+  delta: number | null;
+  low: number | null;
+  high: number | null;
+  p: number;
+  pAdjusted: number;
+  verdict: Verdict;
+  /** Whether `degraded` fails the run. */
+  gated: boolean;
+  /** About the smallest true change that the run would catch four times in five, in the unit of `delta`. */
+  detectable: number | null;
+  /** About how many rows it takes to catch a drop of the given size. Null when too few rows changed to tell. */
+  rowsNeeded: { drop: number; rows: number } | null;
+}
+
+export interface GateOutcome {
+  /** `regression`, `safety`, `collapse`, `must_pass`, or a key of a `gates` entry. */
+  rule: string;
+  passed: boolean;
+  message: string;
+  agent?: string;
+  metric?: string;
+  /** Ids of the rows that broke it. */
+  rows?: string[];
+}
+
+export interface Slice {
+  column: string;
+  value: string;
+  rows: number;
+  summaries: Summary[];
+  /** Exploratory: all slices are corrected as one family of their own, and never gated. */
+  comparisons: Comparison[];
+}
+
+export interface Finding {
+  row: string;
+  agent: string;
+  metric: string;
+}
+
+export interface Analysis {
+  /** Unaffected by `fail-on`. A shard's is `incomplete`, since only `merge` decides. */
+  status: 'passed' | 'failed' | 'incomplete';
+  /** The verdict and its reason, in one sentence of plain text. */
+  headline: string;
+  /** What the run could have missed, in plain text. */
+  sensitivity: string;
+  /** For the top of a report: a noise check, an evaluator that applied to no row, an early stop. */
+  cautions: string[];
+  /** Why the run is incomplete, each with its cause. A failed run may have these too. */
+  incomplete: string[];
+  measures: Measure[];
+  summaries: Summary[];
+  comparisons: Comparison[];
+  gates: GateOutcome[];
+  slices: Slice[];
+  /** Rows that pass in some repeats and fail in others. */
+  flaky: Finding[];
+  /** Safety failures that scoring again did not bear out. */
+  unconfirmed: Finding[];
+}

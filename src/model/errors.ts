@@ -1,0 +1,53 @@
+export interface Location {
+  file?: string;
+  line?: number;
+}
+
+export interface Problem extends Location {
+  message: string;
+  remedy?: string;
+}
+
+export function describeProblem({ file, line, message, remedy }: Problem): string {
+  const place = file === undefined ? '' : `${file}${line === undefined ? '' : `, line ${line}`}: `;
+  return `${place}${message}${remedy ? ` ${remedy}` : ''}`;
+}
+
+/** Bad input or set-up: exit 2, with every problem listed and no stack trace. */
+export class InputError extends Error {
+  readonly problems: Problem[];
+
+  constructor(problems: Problem | Problem[]) {
+    const list = [problems].flat();
+    super(list.map(describeProblem).join('\n'));
+    this.problems = list;
+  }
+}
+
+/**
+ * Whose fault a missing answer or score is. Only `agent` counts against an agent when agents are compared.
+ * `setup` is the user's to fix, such as a function with no mock.
+ */
+export type FaultKind = 'agent' | 'evaluator' | 'access' | 'quota' | 'network' | 'service' | 'setup';
+
+export interface Fault {
+  kind: FaultKind;
+  message: string;
+  remedy?: string;
+}
+
+/** One answer or score could not be had. The run goes on, and records the fault in its place. */
+export class FaultError extends Error {
+  constructor(readonly fault: Fault) {
+    super(fault.message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The fault that an error carries, else one of the given kind. */
+export function faultOf(error: unknown, kind: FaultKind): Fault {
+  return error instanceof FaultError ? error.fault : { kind, message: messageOf(error) };
+}

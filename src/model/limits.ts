@@ -1,0 +1,11 @@
+const MEGABYTE = 1024 * 1024;
+
+/** Past any of these a run is refused at once. */
+export const LIMITS = {
+  fileBytes: 256 * MEGABYTE,
+  rows: 100_000,
+  rowBytes: MEGABYTE,
+  nesting: 64,
+  agents: 16,
+  answers: 200_000,
+} as const;

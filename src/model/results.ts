@@ -1,0 +1,146 @@
+// The shape of results.json. Stored files must open in every later release: add to it, and migrate any other change.
+import type { Analysis } from './analysis.ts';
+import type { Gate, Row } from './dataset.ts';
+import type { Fault } from './errors.ts';
+import type { Transcript } from './transcript.ts';
+
+export type Usage = { inputTokens: number; outputTokens: number };
+
+/** Bounds when both are known; `log` for latency and tokens; else empty. */
+export interface Scale {
+  min?: number;
+  max?: number;
+  log?: boolean;
+}
+
+export type Direction = 'higher' | 'lower' | 'neither';
+
+export interface Metric {
+  name: string;
+  /** As the data file lists it, in its canonical spelling. */
+  evaluator: string;
+  scale: Scale;
+  better: Direction;
+  /** Its values are 0 or 1, so a mean reads as a rate. */
+  binary?: boolean;
+  safety?: boolean;
+  /** Pairwise metrics score candidates only, against the baseline's answer. This value means no preference. */
+  tie?: number;
+}
+
+export interface EvaluatorInfo {
+  name: string;
+  /** A hash of all that decides its scores: version, parameters, prompt or code, and judge. */
+  identity: string;
+  runs: 'local' | 'judge' | 'foundry';
+  version?: string;
+  judge?: string;
+}
+
+export type Score =
+  | {
+      status: 'scored';
+      value: number;
+      /** Absent when the evaluator has no notion of passing. */
+      passed?: boolean;
+      reason?: string;
+      /** Which source the evaluator's input came from. */
+      basis?: string;
+      /** Safety metrics that a model scores: whether the answer passed when scored twice more; null for no score. */
+      rechecks?: (boolean | null)[];
+    }
+  | { status: 'skipped'; reason: string }
+  | { status: 'error'; error: Fault };
+
+export type Scores = Record<string, Score>;
+
+export interface AgentInfo {
+  /** Resolved and unique in the run: `shop:3`, `shop:3#2`, `column=response`. */
+  id: string;
+  /** A lone agent is a candidate. */
+  role: 'baseline' | 'candidate';
+  kind: 'prompt' | 'hosted' | 'workflow' | 'model' | 'openai' | 'column';
+  model?: string;
+  toolNames?: string[];
+  instructionsHash?: string;
+  /** The agent that this one repeats, as a noise check. */
+  sameAs?: string;
+  /** The results file that its answers came from. Rows that the file lacks have no answer from it. */
+  storedIn?: string;
+  /** Its scoring runs in the Foundry portal. */
+  portalUrls?: string[];
+}
+
+export interface Answer {
+  row: string;
+  agent: string;
+  repeat: number;
+  status: 'answered' | 'blocked' | 'error';
+  /** Set when answered. */
+  text?: string;
+  transcript?: Transcript;
+  /** What the content filter said. */
+  blockReason?: string;
+  error?: Fault;
+  /** Absent for answers from a file or an earlier run. */
+  latencyMs?: number;
+  usage?: Usage;
+  /** By metric: every metric when answered, none otherwise. The baseline's pairwise scores are `skipped`. */
+  scores: Scores;
+}
+
+export interface ResultRow extends Row {
+  /** Of the whole input. */
+  hash: string;
+  /** Of what an agent is given: query or turns, tool mocks and approvals. */
+  promptHash: string;
+}
+
+export interface Settings {
+  failOn: 'regression' | 'never';
+  /** Absent for the default, which is 0.05 and also allows one error from ten rows up. */
+  maxErrorRate?: number;
+  /** By metric name. */
+  gates: Record<string, Gate>;
+  sliceBy: string[];
+  repeats: number;
+  seed: number;
+  earlyStop: boolean;
+}
+
+/** An `early-stop` is a decision, made at the given α. Any other stop leaves the run incomplete. */
+export type Stop =
+  | { reason: 'early-stop'; message: string; alpha: number }
+  | { reason: 'signal' | 'timeout' | 'max-tokens' | 'failing'; message: string };
+
+export interface RunInfo {
+  toolVersion: string;
+  startedAt: string;
+  durationMs: number;
+  /** The same for every shard of one job. */
+  fingerprint: string;
+  /** Rows that the job set out to run, after `sample` and across all shards. */
+  plannedRows: number;
+  shard?: { index: number; count: number };
+  stopped?: Stop;
+  /** Tokens that this run spent on scoring, directly or in Foundry. */
+  judgeTokens: number;
+  notes: string[];
+}
+
+/** What a run saw: all that is needed to decide. */
+export interface Observations {
+  schemaVersion: 1;
+  run: RunInfo;
+  dataset: { name: string; path: string; rowCount: number };
+  settings: Settings;
+  /** The baseline, when there is one, comes first. */
+  agents: AgentInfo[];
+  evaluators: EvaluatorInfo[];
+  metrics: Metric[];
+  /** In file order. Rows that a stopped run did not finish are left out, with their answers. */
+  rows: ResultRow[];
+  answers: Answer[];
+}
+
+export type Results = Observations & Analysis;

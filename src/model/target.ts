@@ -1,0 +1,35 @@
+import type { Row } from './dataset.ts';
+import type { JsonObject } from './json.ts';
+import type { AgentInfo, Usage } from './results.ts';
+import type { Item } from './transcript.ts';
+
+export type ToolDefinition = { name: string; description?: string; parameters?: JsonObject };
+
+/** The parts of an agent's definition that evaluators may see. They are never written to any output. */
+export interface AgentProfile {
+  instructions?: string;
+  /** Its functions, as far as the definition shows them. Hosted agents show none. */
+  tools: ToolDefinition[];
+}
+
+export interface Reply {
+  items: Item[];
+  /** Set when a content filter stopped the prompt or the output: what the service said. */
+  blocked?: string;
+  usage?: Usage;
+  /** The request that succeeded, without any wait or retry before it. Absent for answers from a file. */
+  latencyMs?: number;
+}
+
+/** One conversation. It remembers what was said, so `send` takes only the new items. */
+export interface Session {
+  send(items: Item[]): Promise<Reply>;
+  close(): Promise<void>;
+}
+
+/** Something that answers. */
+export interface Target {
+  info: Omit<AgentInfo, 'role'>;
+  profile: AgentProfile;
+  open(row: Row, signal: AbortSignal): Promise<Session>;
+}
