@@ -1,0 +1,55 @@
+import { detachFullStops } from './sentences.ts';
+
+type Rewrite = [pattern: RegExp, replacement: string];
+
+/** Python's idea of white space, which has five control characters more than JavaScript's and no byte-order mark. */
+// eslint-disable-next-line no-control-regex
+const NOT_SPACE = /[^\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+/g;
+
+export function splitOnSpace(text: string): string[] {
+  return text.match(NOT_SPACE) ?? [];
+}
+
+/** The Penn Treebank conventions of NLTK's `word_tokenize`. Their order matters. */
+const ENGLISH: Rewrite[] = [
+  [/(?<=^|[ ([{<`])"|(?<=[ ([{<`])''|``/g, ' `` '],
+  [/(?<!`)`(?!`)/g, ' ` '],
+  [/([:,])(\D|$)/g, ' $1 $2'],
+  [/\.{2,}|--|[;@#$%&?!*()[\]{}<>]/g, ' $& '],
+  [/"|''/g, " '' "],
+  [/(?<!\w)'(?=\w)(?!(?:s|m|d|t|n|ll|re|ve)\b)/gi, "' "],
+  [/(?<=[^'\s])'[smd]?(?!\S)/gi, ' $&'],
+  [/(?<=[^'\s])(?:'ll|'re|'ve|n't|'LL|'RE|'VE|N'T)(?!\S)/g, ' $&'],
+  [
+    /\b(can(?=not\b)|gon(?=na\b)|got(?=ta\b)|wan(?=na(?!\S))|(?:gim|lem)(?=me\b)|d(?='ye\b)|more(?='n\b))('?\w+)/gi,
+    ' $1 $2 ',
+  ],
+];
+
+// NLTK's character classes stop at U+FFFF, so most emoji are in none of them.
+const BASIC_PLANE = '(?=[\\0-\\uffff])';
+const ORDINARY = `${BASIC_PLANE}[^\\p{N}\\p{Z}\\p{C}\\p{Unified_Ideograph}\\uac00-\\ud7a3]`;
+const PUNCTUATION = `${BASIC_PLANE}\\p{P}`;
+
+/** The conventions of NLTK's NIST international tokenizer. */
+const INTERNATIONAL: Rewrite[] = [
+  [/<skipped>/g, ''],
+  ...Object.entries({ lt: '<', gt: '>', '#124': '|', apos: "'", quot: '"', '#91': '[', '#93': ']', amp: '&' }).map(
+    ([name, character]): Rewrite => [new RegExp(`&${name};`, 'g'), character],
+  ),
+  [/\p{ASCII}+/gu, ' $& '],
+  [new RegExp(`(${ORDINARY})(${PUNCTUATION})`, 'gu'), '$1 $2 '],
+  [new RegExp(`(${PUNCTUATION})(${ORDINARY})`, 'gu'), ' $1 $2'],
+  [new RegExp(`${BASIC_PLANE}\\p{S}`, 'gu'), ' $& '],
+];
+
+function rewrite(text: string, rules: Rewrite[]): string {
+  return rules.reduce((current, [pattern, replacement]) => current.replace(pattern, replacement), text);
+}
+
+/** The tokens of BLEU, GLEU and METEOR. As in Azure, one character outside ASCII changes the rules for the whole text. */
+export function wordTokens(text: string): string[] {
+  return splitOnSpace(
+    /[\x80-\uffff]/.test(text) ? rewrite(text, INTERNATIONAL) : rewrite(detachFullStops(text), ENGLISH),
+  );
+}
