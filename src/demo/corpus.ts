@@ -1,0 +1,73 @@
+/** The help pages of an imaginary ferry line, by title. They are all that the demo's agents know. */
+export const HELP_PAGES: Record<string, string[]> = {
+  Tickets: [
+    'Tickets are sold on the website, in the app and at the harbour kiosk.',
+    'An adult single costs 18 euros and a return costs 32 euros.',
+    'Children under five travel free of charge.',
+    'Students get a discount of 25 percent with a valid card.',
+    'A season pass covers unlimited crossings for twelve months.',
+  ],
+  'Changes and refunds': [
+    'You can change the date of a booking until two hours before departure.',
+    'Cancelling more than 48 hours ahead gives a full refund.',
+    'Refunds reach your bank within seven working days.',
+    'Correcting a misspelled passenger name is free.',
+    'Gift vouchers expire after three years.',
+  ],
+  Timetable: [
+    'The first ferry leaves the mainland at 6:30 in the morning.',
+    'The last ferry returns from the island at 22:15.',
+    'The crossing takes about 95 minutes.',
+    'In winter there are three sailings a day.',
+    'No ferries run on Christmas Day.',
+  ],
+  'Check-in': [
+    'Foot passengers must check in 20 minutes before departure.',
+    'Drivers must check in 45 minutes before departure.',
+    'A driving licence or passport is accepted as identification.',
+    'Boarding passes can be shown on a phone and need not be printed.',
+    'Late arrivals are moved to the next sailing with space.',
+  ],
+  Vehicles: [
+    'Taking a car costs 46 euros each way.',
+    'The height limit on the car deck is 4.2 metres.',
+    'Electric cars can charge at six points on the lower deck.',
+    'Bicycles are carried free in racks by the ramp.',
+    'Caravans and trailers need a reservation one week ahead.',
+  ],
+  Luggage: [
+    'Each passenger may bring two bags of up to 25 kilos.',
+    'Lockers in the terminal cost 4 euros a day.',
+    'Surfboards and kayaks are stowed in the luggage van.',
+    'Fireworks and spare fuel cans are banned.',
+    'Lost items are kept at the harbour office for 30 days.',
+  ],
+  Pets: [
+    'Dogs are welcome on the outer deck and in the pet lounge.',
+    'Cats must stay in a closed carrier for the whole trip.',
+    'The fee for a pet is 5 euros each way.',
+    'Guide dogs may go anywhere on the ship at no cost.',
+    'Horses need a health certificate signed by a vet.',
+  ],
+  Accessibility: [
+    'Lifts connect all decks, and the ramps suit wheelchairs.',
+    'Request boarding assistance by phone at least 24 hours ahead.',
+    'A carer travels free with a disabled passenger.',
+    'Hearing loops are fitted at the information desk and the cafe.',
+    'The quiet room on deck five has dim lights and no announcements.',
+  ],
+  'On board': [
+    'The cafe serves hot meals, including vegan and gluten-free dishes.',
+    'Wifi is free for the first hour and then costs 2 euros.',
+    'Smoking is allowed only at the stern of the top deck.',
+    'Children have a play area next to the shop.',
+    'Payments on board are by card only, and cash is not taken.',
+  ],
+  'Weather and delays': [
+    'Sailings are cancelled when the wind exceeds 45 knots.',
+    'We announce disruptions by text message and in the app.',
+    'A delay of over one hour earns compensation of half the fare.',
+    'Stranded passengers get a hotel room at our expense.',
+    'Seasickness tablets are sold in the shop.',
+  ],
+};
