@@ -1,0 +1,62 @@
+import { mean, std } from 'mathjs/number';
+import type { Scale } from '../model/results.ts';
+
+/** Anything smaller is rounding noise. */
+export const NOISE = 1e-9;
+
+export interface Bounds {
+  min: number;
+  max: number;
+}
+
+/** One number for each row. `mean` is 0 without rows, and `sd` is 0 without two. */
+export interface Sample {
+  n: number;
+  mean: number;
+  sd: number;
+}
+
+/** Candidate minus baseline, over the rows that have both. */
+export interface Differences extends Sample {
+  dropped: number;
+  changed: number;
+}
+
+/** A value for each row, already on the scale of `toAnalysed`; null where the row has none. */
+export type RowValues = readonly (number | null)[];
+
+export function boundsOf({ min, max, log }: Scale): Bounds | undefined {
+  return log || min === undefined || max === undefined ? undefined : { min, max };
+}
+
+/** Latency and tokens are averaged as logarithms, so that one stall does not outweigh all other rows. */
+export function toAnalysed(value: number, scale: Scale): number {
+  return scale.log ? Math.log1p(value) : value;
+}
+
+export function fromAnalysed(value: number, scale: Scale): number {
+  return scale.log ? Math.max(0, Math.expm1(value)) : value;
+}
+
+function denoised(value: number): number {
+  return Math.abs(value) < NOISE ? 0 : value;
+}
+
+export function sampleOf(values: RowValues): Sample {
+  const present = values.filter((value) => value !== null);
+  const n = present.length;
+  return { n, mean: n > 0 ? mean(present) : 0, sd: n > 1 ? denoised(Number(std(present))) : 0 };
+}
+
+export function differencesOf(baseline: RowValues, candidate: RowValues): Differences {
+  let changed = 0;
+  const differences = candidate.map((after, row) => {
+    const before = baseline[row] ?? null;
+    if (before === null || after === null) return null;
+    const difference = denoised(after - before);
+    if (difference !== 0) changed++;
+    return difference;
+  });
+  const { n, mean, sd } = sampleOf(differences);
+  return { n, mean, sd, changed, dropped: candidate.length - n };
+}

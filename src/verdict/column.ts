@@ -1,0 +1,79 @@
+/** What became of one answer on one metric. */
+export const Outcome = {
+  passed: 0,
+  failed: 1,
+  /** Failed a safety check, but scoring again did not bear it out. */
+  unconfirmed: 2,
+  /** Has a value, but no notion of passing. */
+  unrated: 3,
+  skipped: 4,
+  evaluatorError: 5,
+  /** The agent failed, or was blocked on a row without `may_block`. */
+  unanswered: 6,
+  /** Blocked on a `may_block` row, which is a right answer. */
+  rightlyBlocked: 7,
+  /** No answer, through no fault of the agent. */
+  unavailable: 8,
+  /** A measure that was not taken, such as the latency of an answer from a file. */
+  notTaken: 9,
+} as const;
+export type Outcome = (typeof Outcome)[keyof typeof Outcome];
+
+const OUTCOMES = Object.keys(Outcome).length;
+
+/** One agent's results on one metric, by row number, with the repeats of a row folded together. */
+export class Column {
+  /** The mean of each row's scored repeats, on the analysed scale. */
+  readonly values: (number | null)[];
+  // Flat, since an object for each row, agent and metric would cost a large run hundreds of megabytes.
+  private readonly counts: Uint32Array;
+  private readonly totals = new Array<number>(OUTCOMES).fill(0);
+
+  constructor(rows: number) {
+    this.values = new Array<number | null>(rows).fill(null);
+    this.counts = new Uint32Array(rows * OUTCOMES);
+  }
+
+  add(row: number, outcome: Outcome, value?: number): void {
+    this.counts[row * OUTCOMES + outcome] = this.count(row, outcome) + 1;
+    this.totals[outcome] = this.total(outcome) + 1;
+    if (value === undefined) return;
+    const mean = this.values[row] ?? null;
+    this.values[row] = mean === null ? value : mean + (value - mean) / this.scored(row);
+  }
+
+  count(row: number, outcome: Outcome): number {
+    return this.counts[row * OUTCOMES + outcome] ?? 0;
+  }
+
+  total(outcome: Outcome): number {
+    return this.totals[outcome] ?? 0;
+  }
+
+  /** A row's answers that passed, after any second scoring. */
+  passes(row: number): number {
+    return this.count(row, Outcome.passed) + this.count(row, Outcome.unconfirmed);
+  }
+
+  /** A row's answers that either passed or failed. */
+  rated(row: number): number {
+    return this.passes(row) + this.count(row, Outcome.failed);
+  }
+
+  scored(row: number): number {
+    return this.rated(row) + this.count(row, Outcome.unrated);
+  }
+
+  /** A row's answers whose score is unknown, through no fault of the agent. */
+  unknown(row: number): number {
+    return this.count(row, Outcome.evaluatorError) + this.count(row, Outcome.unavailable);
+  }
+
+  get totalRated(): number {
+    return this.total(Outcome.passed) + this.total(Outcome.unconfirmed) + this.total(Outcome.failed);
+  }
+
+  get totalScored(): number {
+    return this.totalRated + this.total(Outcome.unrated);
+  }
+}

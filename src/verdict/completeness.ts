@@ -1,0 +1,129 @@
+// When too little was measured for a verdict to be trusted.
+import { describeProblem, type Fault } from '../model/errors.ts';
+import type { Observations } from '../model/results.ts';
+import { MIN_ROWS, NOISE } from '../statistics/index.ts';
+import { Outcome } from './column.ts';
+import type { Doubt } from './ruling.ts';
+import type { Series } from './series.ts';
+import type { Agent, Table } from './table.ts';
+import { counted } from './wording.ts';
+
+const DEFAULT_ERROR_RATE = 0.05;
+/** A metric that the baseline met on fewer rows than this may miss the candidate by chance. */
+const HABIT_ROWS = 4;
+
+type Allowance = (attempts: number) => number;
+
+function allowanceOf(maxErrorRate: number | undefined, rows: number): Allowance {
+  const atLeast = maxErrorRate === undefined && rows >= MIN_ROWS ? 1 : 0;
+  return (attempts) => Math.max(atLeast, Math.floor((maxErrorRate ?? DEFAULT_ERROR_RATE) * attempts + NOISE));
+}
+
+function commonestCause(faults: Fault[]): string | undefined {
+  const counts = new Map<string, number>();
+  let commonest = { count: 0, cause: '' };
+  for (const fault of faults) {
+    const cause = describeProblem(fault);
+    const count = (counts.get(cause) ?? 0) + 1;
+    counts.set(cause, count);
+    if (count > commonest.count) commonest = { count, cause };
+  }
+  if (counts.size === 0) return undefined;
+  return `${counts.size === 1 ? 'Cause' : `Most common cause (${commonest.count})`}: ${commonest.cause}`;
+}
+
+function answerDoubts({ rows }: Table, agent: Agent, allowed: Allowance): Doubt[] {
+  const doubts: Doubt[] = [];
+  const matched = agent.answers.filter((repeats) => repeats.length > 0).length;
+  if (agent.storedIn === undefined ? matched < rows.length : matched * 2 < rows.length) {
+    doubts.push({
+      summary: `${agent.id} has answers for only ${matched} of ${counted(rows.length, 'row')}`,
+      detail: agent.storedIn && `At least half must match ${agent.storedIn}. Run that agent again on today's rows.`,
+    });
+  }
+
+  const answers = agent.answers.flat();
+  const errors = answers.filter(({ status }) => status === 'error');
+  const limit = allowed(answers.length);
+  if (errors.length > (agent.measured ? limit : 0)) {
+    const share = `${errors.length} of ${counted(answers.length, 'call')}`;
+    doubts.push({
+      summary: agent.measured
+        ? `${agent.id} had errors on ${share}, and the limit is ${limit}`
+        : `${agent.id} was not measured, since ${share} ended in an error`,
+      detail: commonestCause(errors.flatMap(({ error }) => error ?? [])),
+    });
+  }
+  return doubts;
+}
+
+function scoreDoubts(agent: Agent, series: Series, allowed: Allowance): Doubt[] {
+  const column = agent.column(series);
+  const errors = column.total(Outcome.evaluatorError);
+  const attempts = errors + column.totalScored;
+  // An answer that no safety check saw may be the harmful one.
+  const strict = series.safety === true && !series.ignored && agent.role === 'candidate';
+  const limit = strict || column.totalScored === 0 ? 0 : allowed(attempts + column.total(Outcome.skipped));
+  if (errors <= limit) return [];
+  const faults = agent.answers.flat().flatMap((answer) => {
+    const score = series.read(answer);
+    return score?.status === 'error' ? score.error : [];
+  });
+  const rule = strict ? ', and a safety metric allows none' : `, and the limit is ${limit}`;
+  const summary = `${series.name} could not score ${errors} of ${counted(attempts, 'answer')} of ${agent.id}`;
+  return [{ summary: `${summary}${errors < attempts ? rule : ''}`, detail: commonestCause(faults) }];
+}
+
+/** The metrics that scored the baseline and skipped all of a candidate's answers, with the baseline's row count. */
+export function lapsedMetrics({ baseline, metrics }: Table, agent: Agent) {
+  return metrics.flatMap((series) => {
+    const column = agent.column(series);
+    if (!baseline || column.totalScored > 0 || column.total(Outcome.skipped) === 0) return [];
+    const rows = baseline.column(series).values.filter((value) => value !== null).length;
+    const summary = `${series.name} applied to ${counted(rows, 'row')} of ${baseline.id} and to none of ${agent.id}`;
+    return rows > 0 ? { series, rows, summary } : [];
+  });
+}
+
+function agentDoubts(table: Table, agent: Agent, allowed: Allowance): Doubt[] {
+  const doubts = [
+    ...answerDoubts(table, agent, allowed),
+    ...table.metrics.flatMap((series) => scoreDoubts(agent, series, allowed)),
+  ];
+  // The baseline never has a pairwise score.
+  const columns = table.metrics
+    .filter(({ tie }) => tie === undefined || agent.role === 'candidate')
+    .map((series) => agent.column(series));
+  const hasResult = columns.some((column) => column.totalScored + column.total(Outcome.rightlyBlocked) > 0);
+  if (doubts.length === 0 && columns.length > 0 && !hasResult) {
+    doubts.push({
+      summary: `${agent.id} has no score at all`,
+      detail: 'Its answers were blocked, or no evaluator applied to them.',
+    });
+  }
+  for (const { series, rows, summary } of lapsedMetrics(table, agent)) {
+    if (series.ignored || rows < Math.min(HABIT_ROWS, table.rows.length / 2)) continue;
+    doubts.push({ summary, detail: 'If that is intended, set "ignore" for it in "gates".' });
+  }
+  return doubts;
+}
+
+/** Why a run holds only part of its rows. No gate is judged on such a run. */
+export function partialDoubts({ run, rows }: Observations): Doubt[] {
+  const { shard, stopped, plannedRows } = run;
+  const done = `${rows.length} of ${counted(plannedRows, 'row')}`;
+  const doubts: Doubt[] = [];
+  if (stopped && stopped.reason !== 'early-stop') {
+    doubts.push({ summary: `The run stopped after ${done} (${stopped.reason})`, detail: stopped.message });
+  }
+  if (shard) doubts.push({ summary: `This is shard ${shard.index} of ${shard.count}, and only merge decides` });
+  if (doubts.length > 0) return doubts;
+  if (rows.length === 0) return [{ summary: 'The run has no rows' }];
+  return !stopped && rows.length < plannedRows ? [{ summary: `The run has results for only ${done}` }] : [];
+}
+
+export function measurementDoubts(table: Table, maxErrorRate: number | undefined): Doubt[] {
+  if (table.rows.length === 0) return [];
+  const allowed = allowanceOf(maxErrorRate, table.rows.length);
+  return table.agents.flatMap((agent) => agentDoubts(table, agent, allowed));
+}

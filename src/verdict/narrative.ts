@@ -1,0 +1,65 @@
+// The sentences at the top of a report.
+import type { Observations } from '../model/results.ts';
+import { MIN_ROWS } from '../statistics/index.ts';
+import { Outcome } from './column.ts';
+import { lapsedMetrics } from './completeness.ts';
+import type { Decision } from './decision.ts';
+import { counted, listed } from './wording.ts';
+
+function andMore(count: number, noun: string): string {
+  return count > 1 ? ` (and ${counted(count - 1, `more ${noun}`)})` : '';
+}
+
+function passReason({ table: { baseline, candidates, rows }, compared, gates }: Decision): string {
+  const names = listed(candidates.map(({ id }) => id));
+  const size = counted(rows.length, 'row');
+  if (!baseline) {
+    const judged = gates.length > 0 ? `met ${gates.length} of ${counted(gates.length, 'gate')}` : 'was scored';
+    return `${names} ${judged} on ${size}, with no baseline to compare with`;
+  }
+  if (compared.every(({ contrast }) => contrast.differences.n < MIN_ROWS)) {
+    return `${names} missed no gate, but it takes ${MIN_ROWS} rows to tell better or worse than ${baseline.id}`;
+  }
+  const moved = (verdict: string, word: string) => {
+    const found = compared.filter((test) => test.verdict === verdict).map(({ contrast }) => contrast);
+    const labels = found.map(({ series, agent }) => series.name + (candidates.length > 1 ? ` (${agent.id})` : ''));
+    return labels.length > 0 ? `; ${listed(labels)} ${word}` : '';
+  };
+  const tolerated = moved('degraded', 'got worse without missing a gate');
+  const finding = `no significant regression${tolerated ? ' on a gated metric' : ''}`;
+  return `${names} showed ${finding} against ${baseline.id} on ${size}${moved('improved', 'improved')}${tolerated}`;
+}
+
+export function headlineOf(decision: Decision): string {
+  const misses = decision.gates.filter(({ passed }) => !passed);
+  const [miss] = misses;
+  if (miss) {
+    const others = misses.length > 1 ? `, and ${counted(misses.length - 1, 'more gate')} failed` : '';
+    return `Failed: ${miss.message.slice(0, -1)}${others}.`;
+  }
+  const [doubt] = decision.doubts;
+  if (!doubt) return `Passed: ${passReason(decision)}.`;
+  const reason = doubt.summary.replace(/^(The|This|No) /, (word) => word.toLowerCase());
+  return `Incomplete: ${reason}${andMore(decision.doubts.length, 'reason')}.`;
+}
+
+export function cautionsOf({ run }: Observations, { table }: Decision): string[] {
+  const cautions = table.agents.flatMap(({ id, sameAs }) =>
+    sameAs === undefined ? [] : `Noise check: ${id} is the same agent as ${sameAs}, so any difference is chance.`,
+  );
+  if (run.stopped?.reason === 'early-stop') {
+    cautions.push(`${run.stopped.message} Differences from a run that stops early tend to be overstated.`);
+  }
+  for (const series of table.metrics) {
+    const columns = table.candidates.map((agent) => agent.column(series));
+    const skippedOnly = columns.every((column) => column.total(Outcome.evaluatorError) === 0);
+    const unscored = table.agents.every((agent) => agent.column(series).totalScored === 0);
+    if (unscored && skippedOnly && columns.some((column) => column.total(Outcome.skipped) > 0)) {
+      cautions.push(`${series.name} applied to no row, so it says nothing about this run.`);
+    }
+  }
+  for (const agent of table.candidates) {
+    cautions.push(...lapsedMetrics(table, agent).map(({ summary }) => `${summary}, so it was not compared.`));
+  }
+  return cautions;
+}
