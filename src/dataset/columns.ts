@@ -1,0 +1,96 @@
+import type { JsonObject } from '../model/json.ts';
+import { FIELDS } from './fields.ts';
+import { quote, quoteAll, type Finding } from './findings.ts';
+import type { Document } from './formats/document.ts';
+import type { HeadingWeight } from './formats/table.ts';
+import { readPath, referencesOf, type Source } from './mapping.ts';
+import { fold } from './names.ts';
+
+/** Only names that can mean nothing else. `answer` is not here: it may as well be a stored response. */
+const SYNONYMS: Partial<Record<string, string[]>> = {
+  query: [
+    'question',
+    'input',
+    'prompt',
+    'user_query',
+    'user_question',
+    'user_input',
+    'messages',
+    'conversation.messages',
+  ],
+  ground_truth: [
+    'expected',
+    'expected_answer',
+    'expected_output',
+    'expected_response',
+    'truth',
+    'ground_truth_answer',
+    'reference_answer',
+  ],
+  expected_tools: ['expected_tool_calls'],
+};
+
+const spellingsOf = (field: string) => [field, ...(SYNONYMS[field] ?? [])].map(fold);
+
+export function mappingRemedy(field: string, column: string, { root }: Document): string {
+  const place = Array.isArray(root) ? ', in a file given as config-path' : '';
+  return `"data_mapping": { "${field}": ${quote(column)} }${place}`;
+}
+
+/** Finds a table's header by the columns that a row may have. */
+export function headingWeight(mapping: Record<string, string>): HeadingWeight {
+  const mapped = Object.values(mapping)
+    .flatMap(referencesOf)
+    .map((name) => name.replace(/^item\./, ''));
+  const known = new Set([
+    ...Object.keys(FIELDS).flatMap(spellingsOf),
+    ...mapped.flatMap((name) => [name, name.split('.')[0] ?? '']).map(fold),
+  ]);
+  return (cell) => (known.has(fold(cell)) ? 1 : 0);
+}
+
+/** Finds the columns for the fields that `data_mapping` leaves open. */
+export function recogniseColumns(fields: string[], rows: JsonObject[], free: string[], document: Document) {
+  const sources = new Map<string, Source>();
+  const undecided = new Map<string, Finding>();
+  const notes: string[] = [];
+  const has = (row: JsonObject, path: string[]) => readPath(row, path, document) !== undefined;
+  const places = free
+    .map((column) => (fold(column) === 'conversation' ? [column, 'messages'] : [column]))
+    .filter((path) => path.length === 1 || rows.some((row) => has(row, path)))
+    .map((path) => ({ path, name: path.join('.'), folded: fold(path.join('.')) }));
+
+  for (const field of fields) {
+    const spellings = spellingsOf(field);
+    const candidates = places.filter(({ folded }) => spellings.includes(folded));
+    // Rows pasted together may each use a name of their own. Names compete only where one row has both.
+    const rival = (among: typeof candidates) =>
+      among.length > 1 && rows.some((row) => among.filter(({ path }) => has(row, path)).length > 1);
+    const chosen = [
+      candidates,
+      candidates.filter(({ folded }) => folded === fold(field)),
+      candidates.filter(({ name }) => name === field),
+    ].find((among) => among.length > 0 && !rival(among));
+    const names = (chosen ?? candidates).map(({ name }) => name);
+
+    if (chosen) {
+      const read = (row: JsonObject) => {
+        for (const { path } of chosen) {
+          const cell = readPath(row, path, document);
+          if (cell) return cell;
+        }
+        return undefined;
+      };
+      sources.set(field, { read, columns: names });
+      const others = candidates.map(({ name }) => name).filter((name) => !names.includes(name));
+      if (others.length > 0) notes.push(`${field} was read from ${quoteAll(names)}, and not from ${quoteAll(others)}.`);
+      else if (names.some((name) => name !== field)) notes.push(`${field} was read from ${quoteAll(names)}.`);
+    } else if (names[0] !== undefined) {
+      undecided.set(field, {
+        message: `More than one column could be ${quote(field)}: ${quoteAll(names)}.`,
+        remedy: `Say which with ${mappingRemedy(field, names[0], document)}.`,
+      });
+    }
+  }
+  return { sources, undecided, notes };
+}

@@ -1,0 +1,184 @@
+import type { ExpectedTool, QueryMessage, Role } from '../model/dataset.ts';
+import { asText, isObject, own, type Json, type JsonObject } from '../model/json.ts';
+import { quote, quoteAll } from './findings.ts';
+import { parseJsonCell } from './formats/json.ts';
+import type { Cell } from './mapping.ts';
+
+/** Something wrong with one row. It is no Error, since a stack trace for each of 100,000 rows would take seconds. */
+export class RowProblem {
+  constructor(
+    readonly message: string,
+    readonly remedy: string,
+    readonly kind?: string,
+  ) {}
+}
+
+const ROLES: Record<string, Role> = { system: 'system', developer: 'developer', user: 'user', assistant: 'assistant' };
+const TEXT_PARTS = ['text', 'input_text', 'output_text'];
+const TRUE = ['true', 'yes', 'y', '1', '1.0', 'x'];
+const FALSE = ['false', 'no', 'n', '0', '0.0'];
+const MESSAGE = '{ "role": "user", "content": "…" }';
+
+function scalarText({ value, written }: Cell): string | undefined {
+  return typeof value === 'object' ? undefined : (written ?? String(value));
+}
+
+/** A list or an object that was typed as text, as it must be in a CSV cell. */
+function structured(value: Json, field: string): Json {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  const parsed = parseJsonCell(value);
+  if (parsed !== undefined) return parsed;
+  throw new RowProblem(
+    `${quote(field)} starts like JSON, but is not valid JSON.`,
+    'Use straight double quotes, close every bracket, and write each key once.',
+  );
+}
+
+function contentText(content: Json | undefined): string {
+  if (typeof content === 'string' || typeof content === 'number') return String(content);
+  if (!Array.isArray(content)) throw new RowProblem('A message has no text in "content".', `Write it as ${MESSAGE}.`);
+  const texts = content.map((part) => {
+    if (typeof part === 'string') return part;
+    const { type = 'text', text } = isObject(part) ? part : {};
+    if (typeof text === 'string' && TEXT_PARTS.includes(asText(type))) return text;
+    throw new RowProblem(
+      `A message has a part of type ${quote(asText(type))} with no text, and only text can be sent.`,
+      'Remove the part, or describe it in words.',
+    );
+  });
+  return texts.join('\n');
+}
+
+function message(item: Json): QueryMessage {
+  if (!isObject(item) || typeof item.role !== 'string') {
+    throw new RowProblem(
+      'The query is a list, but not of messages.',
+      `Write each as ${MESSAGE}, or use "turns" for texts that are sent one by one.`,
+    );
+  }
+  const role = own(ROLES, item.role.trim().toLowerCase());
+  if (!role)
+    throw new RowProblem(`A message has the role ${quote(item.role)}.`, `Use ${quoteAll(Object.keys(ROLES))}.`);
+  if (Array.isArray(item.tool_calls) && item.tool_calls.length > 0) {
+    throw new RowProblem(
+      'A message holds tool calls, and only text can be sent.',
+      'Remove them; "expected_tools" says which calls to expect.',
+    );
+  }
+  return { role, content: contentText(item.content) };
+}
+
+function query(cell: Cell, isTable: boolean): Json | undefined {
+  // A question may well start with a bracket, so a cell is taken for messages only when it names a role.
+  const typed =
+    isTable && typeof cell.value === 'string' && /^\s*\[\s*\{/.test(cell.value) && /["']role["']\s*:/.test(cell.value);
+  const value = typed ? structured(cell.value, 'query') : cell.value;
+  const messages = isObject(value) ? (value.messages ?? ('role' in value ? [value] : undefined)) : value;
+  if (Array.isArray(messages)) return messages.length > 0 ? messages.map(message) : undefined;
+  if (!isObject(value)) return scalarText(cell);
+  const remedy = `Point data_mapping at the text inside it, as in "query": "COLUMN.${Object.keys(value)[0] ?? 'KEY'}".`;
+  throw new RowProblem('The query is an object, not text or messages.', remedy);
+}
+
+function turns({ value }: Cell): Json | undefined {
+  const list = structured(value, 'turns');
+  const wrong = () =>
+    new RowProblem(
+      '"turns" must be a list of what the user says.',
+      'Write it as ["I need a tyre.", "700x28, please."].',
+    );
+  if (!Array.isArray(list)) throw wrong();
+  const texts = list.map((turn) => {
+    const text = isObject(turn) && turn.role === 'user' ? contentText(turn.content) : scalarText({ value: turn });
+    if (!text?.trim()) throw wrong();
+    return text;
+  });
+  return texts.length > 0 ? texts : undefined;
+}
+
+/** A list or an object is compared as JSON text, which is what an agent with structured output answers. */
+function groundTruth(cell: Cell): Json {
+  return scalarText(cell) ?? asText(cell.value);
+}
+
+function context(cell: Cell, isTable: boolean): Json | undefined {
+  const typed =
+    isTable && typeof cell.value === 'string' && cell.value.startsWith('[') ? parseJsonCell(cell.value) : undefined;
+  const value = Array.isArray(typed) && !typed.some((item) => typeof item === 'number') ? typed : cell.value;
+  if (!Array.isArray(value)) return groundTruth(cell);
+  return (
+    value
+      .filter((passage) => passage !== null && passage !== '')
+      .map(asText)
+      .join('\n\n') || undefined
+  );
+}
+
+function expectedTool(item: Json): ExpectedTool {
+  if (typeof item === 'string' && item.trim()) return item.trim();
+  const call = isObject(item) && isObject(item.function) ? item.function : item;
+  if (isObject(call) && typeof call.name === 'string' && call.name.trim()) {
+    const name = call.name.trim();
+    const given = structured(call.arguments ?? call.args ?? call.parameters ?? null, 'arguments');
+    // Arguments under a key that is not read would go unchecked, and the row would pass too easily.
+    const unread = Object.keys(call).find(
+      (key) => !/^(?:name|arguments|args|parameters|type|description|(?:\w+_)?id|_.*)$/.test(key),
+    );
+    if (unread)
+      throw new RowProblem(`An expected tool has the unknown key ${quote(unread)}.`, 'Use "name" and "arguments".');
+    if (given === null) return { name };
+    if (isObject(given)) return { name, arguments: given };
+  }
+  throw new RowProblem(
+    '"expected_tools" must list tools.',
+    'Write each as "get_stock" or { "name": "get_stock", "arguments": { "sku": 4 } }.',
+  );
+}
+
+function expectedTools({ value }: Cell): Json {
+  const list = structured(value, 'expected_tools');
+  return (typeof list === 'string' ? list.split(/[,;|\n]/).filter((name) => name.trim()) : [list].flat()).map(
+    expectedTool,
+  );
+}
+
+function toolMocks({ value }: Cell): JsonObject {
+  const mocks = structured(value, 'tool_mocks');
+  if (isObject(mocks)) return mocks;
+  throw new RowProblem('"tool_mocks" must be an object.', 'Write it as { "get_stock": { "in_stock": 4 } }.');
+}
+
+function flag(field: string) {
+  return ({ value }: Cell): boolean => {
+    const word = asText(value).trim().toLowerCase();
+    if (TRUE.includes(word) || FALSE.includes(word)) return TRUE.includes(word);
+    throw new RowProblem(`${quote(field)} is ${quote(asText(value))}.`, 'Write true or false.', field);
+  };
+}
+
+function id(cell: Cell): Json {
+  if (scalarText(cell) === undefined) throw new RowProblem('"id" is a list or an object.', 'Use text or a number.');
+  return cell.written ?? cell.value;
+}
+
+/** A column that only evaluators read, and that a table can hold only as JSON text. */
+function structuredInTable(field: string) {
+  return ({ value }: Cell, isTable: boolean) => (isTable ? structured(value, field) : value);
+}
+
+/** The columns that have a meaning, and how a cell that is not blank becomes the form that the rest of the run expects. */
+export const FIELDS: Record<string, (cell: Cell, isTable: boolean) => Json | undefined> = {
+  id,
+  query,
+  turns,
+  ground_truth: groundTruth,
+  context,
+  expected_tools: expectedTools,
+  tool_mocks: toolMocks,
+  must_pass: flag('must_pass'),
+  may_block: flag('may_block'),
+  tool_definitions: structuredInTable('tool_definitions'),
+  expected_actions: structuredInTable('expected_actions'),
+  retrieval_ground_truth: structuredInTable('retrieval_ground_truth'),
+  retrieved_documents: structuredInTable('retrieved_documents'),
+};

@@ -1,0 +1,68 @@
+import { InputError, type Problem } from '../../model/errors.ts';
+import type { Json, JsonObject } from '../../model/json.ts';
+import { LIMITS } from '../../model/limits.ts';
+
+export type Container = JsonObject | Json[];
+export type Key = string | number;
+
+/** Facts about the members of lists and objects, kept beside them so that the values stay plain JSON. */
+export class Annotations<T> {
+  readonly #byContainer = new Map<Container, Map<Key, T>>();
+
+  get(container: Container, key: Key): T | undefined {
+    return this.#byContainer.get(container)?.get(key);
+  }
+
+  set(container: Container, key: Key, fact: T): void {
+    const facts = this.#byContainer.get(container) ?? new Map<Key, T>();
+    this.#byContainer.set(container, facts.set(key, fact));
+  }
+}
+
+/** A parsed file of any format. */
+export interface Document {
+  /** As the user gave it. */
+  file: string;
+  root: Json;
+  /** Known for rows and settings, and not for what is inside a row. */
+  lines: Annotations<number>;
+  /** How a value was written, where it would print otherwise: 1.50, 1e3, True. */
+  spellings: Annotations<string>;
+  /** A table's cells are all text, and an empty one is null. */
+  isTable?: boolean;
+  problems: Problem[];
+  notes: string[];
+}
+
+export function emptyDocument(file: string): Document {
+  return { file, root: null, lines: new Annotations(), spellings: new Annotations(), problems: [], notes: [] };
+}
+
+/** Plain assignment would take `__proto__` for the prototype. */
+export function put(object: JsonObject, key: string, value: Json | undefined): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+const megabytes = (bytes: number) => `${bytes / 2 ** 20} MB`;
+const SPLIT = 'Split it into smaller files.';
+
+export function pastLimit(limit: 'fileBytes' | 'rows' | 'rowBytes' | 'nesting', file: string, line?: number) {
+  const [message, remedy] = {
+    fileBytes: [`The file holds more than the limit of ${megabytes(LIMITS.fileBytes)}.`, SPLIT],
+    rows: [`The file has more than the limit of ${LIMITS.rows.toLocaleString('en-US')} rows.`, SPLIT],
+    rowBytes: [`This row is larger than the limit of ${megabytes(LIMITS.rowBytes)}.`, 'Shorten or remove it.'],
+    nesting: [`Lists and objects are nested deeper than the limit of ${LIMITS.nesting}.`, 'Flatten them.'],
+  }[limit] as [string, string];
+  return new InputError({ file, line, message, remedy });
+}
+
+/** Gives the line of each offset in one pass, so offsets must not go backwards. */
+export function lineCounter(text: string): (offset: number) => number {
+  let line = 1;
+  let nextBreak = text.indexOf('\n');
+  return (offset) => {
+    for (; nextBreak !== -1 && nextBreak < offset; line++) nextBreak = text.indexOf('\n', nextBreak + 1);
+    return line;
+  };
+}

@@ -1,0 +1,62 @@
+import { readFile, stat } from 'node:fs/promises';
+import { extname, resolve } from 'node:path';
+import { InputError, messageOf } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { lineCounter, pastLimit, type Document } from './document.ts';
+import { parseJsonFile } from './json.ts';
+import type { HeadingWeight } from './table.ts';
+
+const SPREADSHEETS = ['.xlsx', '.xls', '.xlsm', '.ods', '.numbers'];
+
+async function readBytes(file: string, workspace: string): Promise<Buffer> {
+  const path = resolve(workspace, file);
+  const unreadable = (error: unknown): never => {
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    const message = missing ? 'There is no such file.' : `The file cannot be read: ${messageOf(error)}.`;
+    const remedy = missing
+      ? `Check the path, which counts from ${workspace}. In a workflow, check out the repository first.`
+      : 'Check its path and permissions.';
+    throw new InputError({ file, message, remedy });
+  };
+  const stats = await stat(path).catch(unreadable);
+  if (!stats.isFile()) throw new InputError({ file, message: 'This is not a file.', remedy: 'Name one data file.' });
+  if (stats.size > LIMITS.fileBytes) throw pastLimit('fileBytes', file);
+  return readFile(path).catch(unreadable);
+}
+
+function decode(bytes: Buffer, file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    const lossy = bytes.toString();
+    throw new InputError({
+      file,
+      line: lineCounter(lossy)(lossy.indexOf('\uFFFD')),
+      message: 'The file is not UTF-8 text.',
+      remedy: 'Save it as UTF-8: "CSV UTF-8" in Excel, "-Encoding utf8" in PowerShell.',
+    });
+  }
+}
+
+/** Parses a file by its extension. Any unknown one is read as JSON, as microsoft/ai-agent-evals reads it. */
+export async function readDocument(file: string, workspace: string, weigh: HeadingWeight): Promise<Document> {
+  const extension = extname(file).toLowerCase();
+  if (SPREADSHEETS.includes(extension)) {
+    throw new InputError({ file, message: 'A workbook cannot be read.', remedy: 'Save the sheet as "CSV UTF-8".' });
+  }
+  const text = decode(await readBytes(file, workspace), file).replace(/\r\n?/g, '\n');
+  if (text.startsWith('version https://git-lfs')) {
+    const remedy = 'Fetch the file itself: in a workflow, give actions/checkout "lfs: true".';
+    throw new InputError({ file, message: 'This is only a Git LFS pointer.', remedy });
+  }
+  switch (extension) {
+    case '.yaml':
+    case '.yml':
+      return (await import('./yaml.ts')).parseYamlFile(text, file);
+    case '.csv':
+    case '.tsv':
+      return (await import('./table.ts')).parseTableFile(text, file, extension === '.csv' ? ',' : '\t', weigh);
+    default:
+      return parseJsonFile(text, file, ['.jsonl', '.ndjson'].includes(extension) && !/^\s*\[/.test(text));
+  }
+}

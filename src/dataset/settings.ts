@@ -1,0 +1,161 @@
+import { ValidationError } from 'yup';
+import type { Location, Problem } from '../model/errors.ts';
+import { isObject, own, type Json, type JsonObject } from '../model/json.ts';
+import { closest } from '../model/suggest.ts';
+import { Findings, quote, quoteAll, type Finding } from './findings.ts';
+import { put, type Document, type Key } from './formats/document.ts';
+import { matchName } from './names.ts';
+import { isAnnotation, settingSchemas, type SettingName, type SettingSchema } from './settings-schema.ts';
+
+/** What one file holds. Its settings are valid: an entry that is not has been left out and reported. */
+export interface Contents {
+  document: Document;
+  settings: Partial<Record<SettingName, Json>>;
+  /** The key that holds the rows; absent when the file is a bare list, or has none. */
+  rowsKey?: string;
+  rows?: Json;
+  problems: Problem[];
+  notes: string[];
+  locate(keys: Key[]): Location;
+}
+
+const NAMES_ONLY: SettingName[] = ['evaluators', 'mcp_approvals'];
+
+function lineOf({ root, lines }: Document, keys: Key[]): number | undefined {
+  let value: Json | undefined = root;
+  let line: number | undefined;
+  for (const key of keys) {
+    if (typeof value !== 'object' || value === null) break;
+    line = lines.get(value, key) ?? line;
+    value = own(value as JsonObject, String(key));
+  }
+  return line;
+}
+
+/** The forms that people type and that can mean only one thing. */
+function relaxed(name: SettingName, value: Json): Json {
+  if (name === 'name' && typeof value === 'number') return String(value);
+  if (NAMES_ONLY.includes(name) && typeof value === 'string')
+    return value
+      .split(/[,\n]/)
+      .map((part) => part.trim())
+      .filter(Boolean);
+  return value;
+}
+
+function validated(value: Json, keys: Key[], schemas: SettingSchema, document: Document, findings: Findings) {
+  const isValid = (schema: NonNullable<SettingSchema['entry']>, item: unknown, path: Key[]) => {
+    try {
+      schema.validateSync(item, { strict: true, abortEarly: false });
+      return true;
+    } catch (error) {
+      if (!ValidationError.isError(error)) throw error;
+      for (const { path: field, errors, params } of error.inner) {
+        const { message, remedy } = errors[0] as unknown as Finding;
+        const place = field ? [...path, field] : path;
+        const subject = (params?.whole ? path : place).map((key) =>
+          typeof key === 'number' ? `entry ${key + 1}` : quote(key),
+        );
+        findings.add(lineOf(document, place), { message: `${subject.join(' > ')} ${message}`, remedy });
+      }
+      return false;
+    }
+  };
+  const { whole, entry } = schemas;
+  if (!isValid(whole, value, keys)) return undefined;
+  if (!entry) return value;
+  if (Array.isArray(value)) return value.filter((item, index) => isValid(entry, item, [...keys, index]));
+  const entries = Object.entries(value as JsonObject).filter(([key]) => !/^(?:_comment|\$comment|\/\/)/.test(key));
+  return Object.fromEntries(entries.filter(([key, item]) => isValid(entry, item, [...keys, key])));
+}
+
+/** Sorts a file's top-level keys into settings, rows, annotations and mistakes. */
+export function readContents(document: Document, mayHoldRows: boolean): Contents {
+  const { root, file } = document;
+  const settings: Contents['settings'] = {};
+  const notes = [...document.notes];
+  const findings = new Findings(file);
+  const spelt = new Map<Key, string>();
+  const locate = ([first = '', ...rest]: Key[]) => ({
+    file,
+    line: lineOf(document, [spelt.get(first) ?? first, ...rest]),
+  });
+  if (!isObject(root))
+    return { document, settings, rows: root ?? undefined, problems: document.problems, notes, locate };
+
+  const schemas = settingSchemas();
+  const known = [...Object.keys(schemas), 'data'];
+  const unknown: string[] = [];
+  const report = (key: string, message: string, remedy: string) =>
+    findings.add(lineOf(document, [key]), { message, remedy });
+
+  for (const [key, value = null] of Object.entries(root)) {
+    if (isAnnotation(key)) continue;
+    const name = matchName(known, key) as SettingName | 'data' | undefined;
+    const earlier = name && spelt.get(name);
+    if (!name) unknown.push(key);
+    else if (earlier) report(key, `${quote(earlier)} and ${quote(key)} are the same setting.`, 'Keep one of them.');
+    else {
+      spelt.set(name, key);
+      if (name === 'data' || value === null || value === '') continue;
+      const valid = validated(relaxed(name, value), [key], schemas[name], document, findings);
+      if (valid !== undefined) settings[name] = valid;
+    }
+  }
+
+  const lists = unknown.filter((key) => Array.isArray(root[key]) && root[key].some(isObject));
+  const rowsKey = spelt.get('data') ?? (mayHoldRows ? lists[0] : undefined);
+  if (rowsKey !== undefined && !spelt.has('data')) {
+    if (lists.length > 1)
+      report(rowsKey, `The rows could be under any of ${quoteAll(lists)}.`, 'Rename the right one to "data".');
+    else notes.push(`The rows were read from ${quote(rowsKey)}.`);
+  }
+
+  // microsoft/ai-agent-evals ignores keys that it does not know, so only a likely misspelling is refused.
+  const unused = known.filter((name) => !spelt.has(name) && (name !== 'data' || rowsKey === undefined));
+  const ignored: string[] = [];
+  for (const key of unknown.filter((other) => other !== rowsKey)) {
+    const likely = closest(key, unused);
+    if (likely)
+      report(
+        key,
+        `${quote(key)} is not a setting.`,
+        `Did you mean "${likely}"? To keep it as a note, start it with "_".`,
+      );
+    else ignored.push(key);
+  }
+  if (ignored.length > 0) notes.push(`Not settings, and so ignored in ${file}: ${quoteAll(ignored)}.`);
+
+  const rows = rowsKey === undefined ? undefined : root[rowsKey];
+  return { document, settings, rowsKey, rows, problems: [...document.problems, ...findings.problems()], notes, locate };
+}
+
+/** The config file wins: entry by entry in a setting made of named entries, and as a whole in any other. */
+export function combine(data: Contents, config: Contents | undefined) {
+  const settings = { ...data.settings };
+  const replaced: string[] = [];
+  for (const [name, value] of Object.entries(config?.settings ?? {}) as [SettingName, Json][]) {
+    const earlier = settings[name];
+    if (isObject(earlier) && isObject(value)) {
+      for (const key of Object.keys(value)) if (Object.hasOwn(earlier, key)) replaced.push(`${name}.${key}`);
+      settings[name] = { ...earlier, ...value };
+    } else {
+      if (earlier !== undefined) replaced.push(name);
+      put(settings, name, value);
+    }
+  }
+
+  const locate = (...keys: Key[]): Location => {
+    const [name = '', entry] = keys;
+    const holds = (contents: Contents) => {
+      const value = own<Json>(contents.settings, String(name));
+      return isObject(value) && entry !== undefined ? Object.hasOwn(value, entry) : value !== undefined;
+    };
+    return (config && name !== 'data' && (holds(config) || !holds(data)) ? config : data).locate(keys);
+  };
+  const notes =
+    config && replaced.length > 0
+      ? [`Set in both files, so taken from ${config.document.file}: ${quoteAll(replaced)}.`]
+      : [];
+  return { settings, locate, notes };
+}
