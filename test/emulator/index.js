@@ -1,0 +1,5 @@
+export { builtinCatalog } from './catalog.js';
+export { startFoundry } from './foundry.js';
+export { startIdentity } from './identity.js';
+export { startProxy } from './proxy.js';
+export * from './script.js';
