@@ -1,10 +1,11 @@
 // When too little was measured for a verdict to be trusted.
+import type { GateOutcome } from '../model/analysis.ts';
 import { describeProblem, type Fault } from '../model/errors.ts';
 import type { Observations } from '../model/results.ts';
 import { MIN_ROWS, NOISE } from '../statistics/index.ts';
 import { Outcome } from './column.ts';
 import type { Doubt } from './ruling.ts';
-import type { Series } from './series.ts';
+import { appliedName, type Series } from './series.ts';
 import type { Agent, Table } from './table.ts';
 import { counted } from './wording.ts';
 
@@ -101,11 +102,16 @@ function agentDoubts(table: Table, agent: Agent, allowed: Allowance): Doubt[] {
       detail: 'Its answers were blocked, or no evaluator applied to them.',
     });
   }
-  for (const { series, rows, summary } of lapsedMetrics(table, agent)) {
-    if (series.ignored || rows < Math.min(HABIT_ROWS, table.rows.length / 2)) continue;
-    doubts.push({ summary, detail: 'If that is intended, set "ignore" for it in "gates".' });
-  }
   return doubts;
+}
+
+/** A lapsed metric that no gate has caught, as happens with too few rows for any test. */
+export function lapseDoubts(table: Table, agent: Agent, gates: GateOutcome[]): Doubt[] {
+  const missed = gates.filter((gate) => !gate.passed && gate.agent === agent.id).map(({ metric }) => metric);
+  return lapsedMetrics(table, agent)
+    .filter(({ series, rows }) => !series.ignored && rows >= Math.min(HABIT_ROWS, table.rows.length / 2))
+    .filter(({ series: { name } }) => !missed.includes(name) && !missed.includes(appliedName(name)))
+    .map(({ summary }) => ({ summary, detail: 'If that is intended, set "ignore" for it in "gates".' }));
 }
 
 /** Why a run holds only part of its rows. No gate is judged on such a run. */

@@ -2,7 +2,7 @@ import type { Analysis, GateOutcome } from '../model/analysis.ts';
 import type { Observations, Results } from '../model/results.ts';
 import { ALPHA, earlyLooks, FINAL_ALPHA } from '../statistics/index.ts';
 import { compare, type Compared } from './comparisons.ts';
-import { measurementDoubts, partialDoubts } from './completeness.ts';
+import { lapseDoubts, measurementDoubts, partialDoubts } from './completeness.ts';
 import { collapseRule, mustPassRule, regressionRule, safetyRule } from './default-rules.ts';
 import { limitRules } from './limits.ts';
 import { isDoubt, type Doubt, type Ruling } from './ruling.ts';
@@ -40,6 +40,7 @@ export function decide(observations: Observations): Decision {
   const doubts = [
     ...partial,
     ...measurementDoubts(table, observations.settings.maxErrorRate),
+    ...judged.flatMap((agent) => lapseDoubts(table, agent, gates)),
     ...rulings.filter(isDoubt),
   ];
   const unlessFailed = doubts.length > 0 ? 'incomplete' : 'passed';

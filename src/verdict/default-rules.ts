@@ -1,5 +1,6 @@
 // The rules that hold without any entry in `gates`. Messages may become the headline, so row ids go in `rows`.
 import type { GateOutcome } from '../model/analysis.ts';
+import type { ResultRow } from '../model/results.ts';
 import { MIN_ROWS } from '../statistics/index.ts';
 import { Outcome } from './column.ts';
 import type { Compared } from './comparisons.ts';
@@ -99,45 +100,49 @@ export function collapseRule(table: Table, agent: Agent): GateOutcome[] {
   return outcomes('collapse', agent, misses, `${agent.id} shows no collapse on the rows that ${baseline.id} passes.`);
 }
 
+/** What became of one must_pass row. */
+function checkRequired({ input }: ResultRow, row: number, agent: Agent, standings: Map<string, Standing>) {
+  const statuses = (agent.answers[row] ?? []).map(({ status }) => status);
+  const blocked = statuses.includes('blocked');
+  const missedOn = blocked && !input.may_block ? ['blocked'] : [];
+  let errored = statuses.includes('error');
+  let checked = blocked;
+  for (const [name, { own, baseline }] of standings) {
+    const dodged = own.count(row, Outcome.skipped) > 0 && (baseline?.rated(row) ?? 0) > 0;
+    if (dodged || own.count(row, Outcome.failed) > 0) missedOn.push(name);
+    errored ||= own.unknown(row) > 0;
+    checked ||= dodged || own.rated(row) > 0;
+  }
+  return { missedOn, errored, checked };
+}
+
 export function mustPassRule(table: Table, agent: Agent): Ruling[] {
-  const isRequired = (row: number) => table.rows[row]?.input.must_pass === true;
-  const required = rowsWhere(table, isRequired).length;
-  if (required === 0) return [];
-  const standings = passable(table)
-    .filter(({ measure }) => !measure)
-    .map((series) => ({ series, standing: new Standing(table, agent, series) }));
-
-  const fails = (row: number, { own, baseline }: Standing) =>
-    own.count(row, Outcome.failed) > 0 || (own.count(row, Outcome.skipped) > 0 && (baseline?.rated(row) ?? 0) > 0);
-  const has = (row: number, status: string) => agent.answers[row]?.some((answer) => answer.status === status) ?? false;
-  const wronglyBlocked = (row: number) => has(row, 'blocked') && !table.rows[row]?.input.may_block;
-  const requiredWhere = (test: (row: number) => boolean) => rowsWhere(table, (row) => isRequired(row) && test(row));
-
-  const missed = requiredWhere((row) => wronglyBlocked(row) || standings.some(({ standing }) => fails(row, standing)));
-  const errored = requiredWhere(
-    (row) => has(row, 'error') || standings.some(({ standing }) => standing.own.unknown(row) > 0),
+  const metrics = passable(table).filter(({ measure }) => !measure);
+  const standings = new Map(metrics.map((series) => [series.name, new Standing(table, agent, series)]));
+  const required = table.rows.flatMap((row, index) =>
+    row.input.must_pass ? { id: row.id, ...checkRequired(row, index, agent, standings) } : [],
   );
-  const unchecked = requiredWhere(
-    (row) => !has(row, 'blocked') && standings.every(({ standing }) => standing.own.rated(row) === 0),
-  );
+  if (required.length === 0) return [];
+  const idsWhere = (test: (row: (typeof required)[number]) => boolean) => required.filter(test).map(({ id }) => id);
+  const howMany = (rows: unknown[]) => `${rows.length} of ${counted(required.length, 'must_pass row')}`;
 
   const rulings: Ruling[] = [];
+  const missed = idsWhere(({ missedOn }) => missedOn.length > 0);
   if (missed.length > 0) {
-    const causes = standings.filter(({ standing }) => requiredWhere((row) => fails(row, standing)).length > 0);
-    const names = [
-      ...causes.map(({ series }) => series.name),
-      ...requiredWhere(wronglyBlocked).slice(0, 1).fill('blocked'),
-    ];
-    const message = `${agent.id} misses ${missed.length} of ${counted(required, 'must_pass row')} (${listed(names)}).`;
+    const causes = listed([...new Set(required.flatMap(({ missedOn }) => missedOn))]);
+    const message = `${agent.id} misses ${howMany(missed)} (${causes}).`;
     rulings.push({ rule: 'must_pass', passed: false, agent: agent.id, rows: missed, message });
   }
+  const errored = idsWhere((row) => row.errored);
   if (errored.length > 0) {
-    const summary = `${agent.id} has an error on ${counted(errored.length, 'must_pass row')}`;
-    rulings.push({ summary, detail: `Rows: ${listed(errored)}.` });
-  } else if (unchecked.length > 0) {
-    const summary = `No evaluator passed or failed ${agent.id} on ${counted(unchecked.length, 'must_pass row')}`;
-    rulings.push({ summary, detail: `Rows: ${listed(unchecked)}. Add an evaluator that applies to them.` });
+    rulings.push({ summary: `${agent.id} has an error on ${howMany(errored)}`, detail: `Rows: ${listed(errored)}.` });
   }
-  if (rulings.length > 0) return rulings;
-  return outcomes('must_pass', agent, [], `${agent.id} passes ${required} of ${counted(required, 'must_pass row')}.`);
+  const unchecked = idsWhere((row) => !row.checked && !row.errored);
+  if (unchecked.length > 0) {
+    rulings.push({
+      summary: `No evaluator passed or failed ${agent.id} on ${howMany(unchecked)}`,
+      detail: `Rows: ${listed(unchecked)}. Add an evaluator that applies to them.`,
+    });
+  }
+  return rulings.length > 0 ? rulings : outcomes('must_pass', agent, [], `${agent.id} passes ${howMany(required)}.`);
 }

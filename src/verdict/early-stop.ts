@@ -32,13 +32,24 @@ function reasonToPass({ status, table, compared }: Decision, fraction: number): 
   return isFutile(gated, fraction) ? 'the remaining rows were unlikely to show a regression' : undefined;
 }
 
+/** must_pass rows run first, so they are no sample of the rest: a pass must also hold without them. */
+function holdsOnSampledRows({ run, rows: finished, ...rest }: Observations): boolean {
+  const rows = finished.filter(({ input }) => !input.must_pass);
+  if (rows.length === finished.length) return true;
+  const plannedRows = run.plannedRows - (finished.length - rows.length);
+  const decision = decide({ ...rest, run: { ...run, plannedRows }, rows });
+  return reasonToPass(decision, rows.length / plannedRows) !== undefined;
+}
+
 /** Whether the finished rows already settle the run. It judges them exactly as `analyse` will after the stop. */
 export function decideEarly(observations: Observations): Stop | undefined {
   const { run, rows } = observations;
   if (rows.length >= run.plannedRows) return undefined;
   const stop = { reason: 'early-stop', message: '', alpha: EARLY_ALPHA } as const;
-  const decision = decide({ ...observations, run: { ...run, stopped: stop } });
-  const reason = reasonToFail(decision) ?? reasonToPass(decision, rows.length / run.plannedRows);
+  const stopped = { ...observations, run: { ...run, stopped: stop } };
+  const decision = decide(stopped);
+  const toPass = reasonToPass(decision, rows.length / run.plannedRows);
+  const reason = toPass !== undefined && holdsOnSampledRows(stopped) ? toPass : reasonToFail(decision);
   if (reason === undefined) return undefined;
   return { ...stop, message: `Stopped early, after ${rows.length} of ${run.plannedRows} rows: ${reason}.` };
 }

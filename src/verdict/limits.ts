@@ -15,7 +15,7 @@ import {
 import { Outcome } from './column.ts';
 import { contrastOf, isComparable, marginOf } from './comparisons.ts';
 import type { Ruling } from './ruling.ts';
-import type { Series } from './series.ts';
+import { appliedName, type Series } from './series.ts';
 import { Standing } from './standing.ts';
 import { rowsWhere, type Agent, type Table } from './table.ts';
 import { apart, change, counted, level, percent } from './wording.ts';
@@ -163,7 +163,11 @@ function judgeLimit(rule: Limit, trial: Omit<Trial, 'unknownAs'>): Ruling {
   });
   const unknown = rowsWhere(table, (row) => standing.unknown(row) > 0).length;
   const forfeited = rowsWhere(table, (row) => standing.forfeited(row) > 0).length;
-  const undecided = cannotJudge(`it depends on ${counted(unknown, 'row')} with errors`);
+  const remedy = `To leave skipped rows out, add a gate on "${appliedName(series.name)}", such as a "min".`;
+  const undecided = {
+    ...cannotJudge(`it depends on ${counted(unknown, 'row')} without a score`),
+    detail: standing.unexplainedSkips.size > 0 ? remedy : undefined,
+  };
   if (unknown > 0 && forfeited + standing.own.totalScored === 0) return undecided;
 
   const atWorst = CHECKS[rule]({ ...trial, unknownAs: 'worst' });
@@ -174,8 +178,8 @@ function judgeLimit(rule: Limit, trial: Omit<Trial, 'unknownAs'>): Ruling {
 
   const { passed, finding, rows } = result;
   const notes = [
-    ...(forfeited > 0 ? [`${counted(forfeited, 'unanswered or skipped row')} taken at their worst`] : []),
-    ...(unknown > 0 ? [`${counted(unknown, 'row')} with errors taken at their ${passed ? 'worst' : 'best'}`] : []),
+    ...(forfeited > 0 ? [`${counted(forfeited, 'unanswered or skipped row')} taken at worst`] : []),
+    ...(unknown > 0 ? [`${counted(unknown, 'row')} without a score taken at ${passed ? 'worst' : 'best'}`] : []),
   ];
   const message = `${agent.id} ${finding}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}.`;
   return { rule, passed, message, agent: agent.id, metric: series.name, ...(!passed && rows && { rows }) };

@@ -77,7 +77,7 @@ function describeMetric(metric: Metric, rows: number, alpha: number): string {
   return `a drop of about ${effect}, assuming that ${assumption}; ${needed}`;
 }
 
-/** What so many rows can detect, before any spread has been seen. */
+/** What so many rows can detect, before any spread has been seen. A lone agent counts as no candidate. */
 export function describePower(rows: number, metrics: Metric[], candidates: number): string[] {
   if (candidates < 1) return [ONE_AGENT];
   if (rows < MIN_ROWS) return [`${tooFew(rows)} Only collapse, safety, must_pass and gates can fail it.`];

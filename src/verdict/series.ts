@@ -25,6 +25,10 @@ const COST = { scale: { log: true }, better: 'lower' } as const;
 const YES: Score = { status: 'scored', value: 1, passed: true };
 const NO: Score = { status: 'scored', value: 0, passed: false };
 
+export function appliedName(metric: string): string {
+  return `${metric}.applied`;
+}
+
 function amount(value: number | undefined): Score | undefined {
   return value === undefined ? undefined : { status: 'scored', value };
 }
@@ -34,8 +38,9 @@ export function seriesOf(metrics: readonly Metric[], gates: Record<string, Gate>
   function define(shape: Measure, read: Series['read'], byDefault: boolean, parent?: Series): Series {
     const gate = own(gates, shape.name) ?? {};
     const ignored = gate.ignore ?? parent?.ignored ?? false;
+    const wanted = byDefault || gate.ignore === false;
     // A margin says how much loss is acceptable, so it takes the place of the regression rule.
-    const gated = byDefault && !ignored && shape.better !== 'neither' && gate.margin === undefined;
+    const gated = wanted && !ignored && shape.better !== 'neither' && gate.margin === undefined;
     return { ...shape, gate, ignored, gated, read };
   }
   function measure(shape: Measure, read: Series['read'], byDefault = false, parent?: Series): Series {
@@ -47,7 +52,7 @@ export function seriesOf(metrics: readonly Metric[], gates: Record<string, Gate>
       if (score?.status === 'scored') return YES;
       return score?.status === 'skipped' ? NO : score;
     };
-    const shape = { name: `${metric.name}.applied`, ...RATE, appliedOf: metric.name };
+    const shape = { name: appliedName(metric.name), ...RATE, appliedOf: metric.name };
     return measure(shape, read, metric.better !== 'neither', metric);
   }
 

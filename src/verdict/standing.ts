@@ -1,16 +1,35 @@
+import type { RowInput } from '../model/dataset.ts';
+import { own } from '../model/json.ts';
 import { Outcome, type Column } from './column.ts';
-import type { Series } from './series.ts';
+import { appliedName, type Series } from './series.ts';
 import type { Agent, Table } from './table.ts';
+
+/**
+ * With no baseline to show that a row can be scored, a skip is explained only by the row's lacking a column that every
+ * scored row has. Any other may be the agent's doing, unless a gate on `<metric>.applied` already watches for that.
+ */
+function unexplainedSkips({ rows, baseline, series: all }: Table, column: Column, series: Series): Set<number> {
+  const isWatched = all.some(({ name, gate }) => name === appliedName(series.name) && Object.keys(gate).length > 0);
+  if (baseline || isWatched || column.total(Outcome.skipped) === 0 || column.totalScored === 0) return new Set();
+  const has = (input: RowInput, key: string) => (own(input, key) ?? '') !== '';
+  const scored = rows.filter((_, row) => column.scored(row) > 0).map(({ input }) => input);
+  const needed = Object.keys(scored[0] ?? {}).filter((key) => scored.every((input) => has(input, key)));
+  const isUnexplained = (input: RowInput, row: number) =>
+    column.scored(row) === 0 && column.count(row, Outcome.skipped) > 0 && needed.every((key) => has(input, key));
+  return new Set(rows.flatMap(({ input }, row) => (isUnexplained(input, row) ? row : [])));
+}
 
 /** A candidate's rows on one metric as gates see them: avoiding a score is no better than failing it. */
 export class Standing {
   readonly own: Column;
   /** Absent with one agent, and for a pairwise metric, which never scores the baseline. */
   readonly baseline: Column | undefined;
+  readonly unexplainedSkips: Set<number>;
 
   constructor(table: Table, agent: Agent, series: Series) {
     this.own = agent.column(series);
     this.baseline = series.tie === undefined ? table.baseline?.column(series) : undefined;
+    this.unexplainedSkips = unexplainedSkips(table, this.own, series);
   }
 
   private everScored(row: number): boolean {
@@ -28,8 +47,9 @@ export class Standing {
     return this.applies(row) ? this.own.count(row, Outcome.unanswered) + this.own.count(row, Outcome.skipped) : 0;
   }
 
-  /** Answers that have no score through no fault of the agent. */
+  /** Answers that have no score, and that the agent cannot be blamed for. */
   unknown(row: number): number {
+    if (this.unexplainedSkips.has(row)) return this.own.count(row, Outcome.skipped);
     return this.applies(row) ? this.own.unknown(row) : 0;
   }
 

@@ -1,5 +1,5 @@
 // The observations in one fixed order, so that nothing later depends on the order in which they arrived.
-import type { AgentInfo, Answer, Observations, ResultRow } from '../model/results.ts';
+import type { AgentInfo, Answer, Observations, ResultRow, Score } from '../model/results.ts';
 import { toAnalysed } from '../statistics/index.ts';
 import { Column, Outcome } from './column.ts';
 import { isOverturned, rechecksToConfirm } from './rechecks.ts';
@@ -37,6 +37,15 @@ function outcomeOfSilence({ status, error }: Answer, row: ResultRow): Outcome {
   return error?.kind === 'agent' ? Outcome.unanswered : Outcome.unavailable;
 }
 
+function outcomeOfScore(score: Score | undefined, series: Series, toConfirm: number): Outcome {
+  if (!score) return series.measure ? Outcome.notTaken : Outcome.evaluatorError;
+  if (score.status === 'skipped') return Outcome.skipped;
+  if (score.status === 'error') return Outcome.evaluatorError;
+  if (score.passed === undefined) return Outcome.unrated;
+  if (score.passed) return Outcome.passed;
+  return isOverturned(score.rechecks, toConfirm) ? Outcome.unconfirmed : Outcome.failed;
+}
+
 function fillColumn(series: Series, rows: ResultRow[], answers: Answer[][], toConfirm: number): Column {
   const column = new Column(rows.length);
 
@@ -45,21 +54,16 @@ function fillColumn(series: Series, rows: ResultRow[], answers: Answer[][], toCo
     else if (outcome === Outcome.rightlyBlocked) column.add(index, Outcome.passed, 1);
     else column.add(index, Outcome.failed, 0);
   }
-  function addScore(index: number, answer: Answer) {
-    const score = series.read(answer);
-    if (!score) return column.add(index, series.measure ? Outcome.notTaken : Outcome.evaluatorError);
-    if (score.status === 'skipped') return column.add(index, Outcome.skipped);
-    if (score.status === 'error') return column.add(index, Outcome.evaluatorError);
-    const value = toAnalysed(score.value, series.scale);
-    if (score.passed !== false) return column.add(index, score.passed ? Outcome.passed : Outcome.unrated, value);
-    column.add(index, isOverturned(score.rechecks, toConfirm) ? Outcome.unconfirmed : Outcome.failed, value);
+  function addScore(index: number, score: Score | undefined) {
+    const value = score?.status === 'scored' ? toAnalysed(score.value, series.scale) : undefined;
+    column.add(index, outcomeOfScore(score, series, toConfirm), value);
   }
 
   rows.forEach((row, index) => {
     const repeats = answers[index] ?? [];
     if (repeats.length === 0) column.add(index, Outcome.unavailable);
     for (const answer of repeats) {
-      if (answer.status === 'answered') addScore(index, answer);
+      if (answer.status === 'answered') addScore(index, series.read(answer));
       else addSilence(index, outcomeOfSilence(answer, row));
     }
   });
