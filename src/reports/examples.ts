@@ -1,7 +1,7 @@
 // The worst rows, told in plain text: the question, both answers, and what the evaluators said.
 import type { RowInput } from '../model/dataset.ts';
 import { own } from '../model/json.ts';
-import type { Answer, Metric, Results } from '../model/results.ts';
+import type { Answer, Metric, Results, Score } from '../model/results.ts';
 import { toolCallsOf } from '../model/transcript.ts';
 import { baselineOf } from './figures.ts';
 import { clip, formatScore, joined, NO_VALUE, oneLine, someOf } from './format.ts';
@@ -42,11 +42,25 @@ export function absenceOf(answer: Answer | undefined): string | undefined {
   return answer.status === 'error' ? joined(['Error', answer.error?.message], ': ') : undefined;
 }
 
+/** What the evaluator said, or why it said nothing. */
+export function reasonOf(score: Score | undefined): string {
+  if (!score) return '';
+  if (score.status !== 'scored') return score.status === 'error' ? score.error.message : score.reason;
+  const { reason, basis, rechecks } = score;
+  if (!basis && !rechecks) return reason ?? '';
+  const again = rechecks?.map((passed) => (passed === null ? 'no score' : passWord(passed))).join(', ');
+  return joined([reason, basis && `(Based on ${basis}.)`, again && `(Scored again: ${again}.)`], ' ');
+}
+
+export function passWord(passed: boolean): string {
+  return passed ? 'pass' : 'fail';
+}
+
 function describeReading({ mean, passes, failures, skips }: Reading, metric: Metric): string {
   if (mean === undefined) return skips > 0 ? 'skipped' : NO_VALUE;
   if (passes > 0 && failures > 0) return `${formatScore(mean)} (failed ${failures} of ${passes + failures})`;
   if (passes + failures === 0) return formatScore(mean);
-  const word = failures > 0 ? 'fail' : 'pass';
+  const word = passWord(failures === 0);
   return metric.binary ? word : `${formatScore(mean)} (${word})`;
 }
 
@@ -82,16 +96,11 @@ export function exampleOf(pairing: RankedPairing, results: Results, length: numb
     .slice(0, MOST_SCORES);
   const answer = worstAnswer(pairing.answers, outcomes[0]?.metric);
   const scores = outcomes.map(({ metric, before, after }) => {
-    const score = own(answer?.scores, metric.name);
-    const reason =
-      score && score.status !== 'error'
-        ? joined([score.reason, 'basis' in score && score.basis && `(Based on ${score.basis}.)`], ' ')
-        : '';
     return {
       metric: oneLine(metric.name),
       before: metric.tie === undefined ? describeReading(before, metric) : `${formatScore(metric.tie)} (tie)`,
       after: describeReading(after, metric),
-      reason: clip(reason, length),
+      reason: clip(reasonOf(own(answer?.scores, metric.name)), length),
     };
   });
   const changes = scores.map(({ metric, before, after }) => `${metric} ${baseline ? `${before} → ` : ''}${after}`);
@@ -112,4 +121,17 @@ export function exampleOf(pairing: RankedPairing, results: Results, length: numb
 /** The pairings that have something wrong with them, worst first. */
 export function troubledPairings(results: Results): RankedPairing[] {
   return rankPairings(results).filter(({ severity }) => severity > 0);
+}
+
+/** An example as lines of plain text. */
+export function describeExample({ gist, question, baseline, candidate, scores }: Example): string {
+  return joined(
+    [
+      gist,
+      `Question: ${question}`,
+      ...[baseline, candidate].map((side) => side && `${side.agent}: ${side.text}`),
+      ...scores.map(({ metric, reason }) => reason && `Reason for ${metric}: ${reason}`),
+    ],
+    '\n',
+  );
 }

@@ -107,7 +107,7 @@ function changeOf(comparison: Comparison, quantity: Quantity): Line['change'] {
     value: formatChange(delta, quantity),
     interval: formatChangeInterval(comparison, quantity),
     rows: dropped > 0 ? `${count(n)} of ${count(n + dropped)}` : count(n),
-    p: pAdjusted < 0.001 ? '<0.001' : formatScore(pAdjusted),
+    p: pAdjusted < 0.001 ? '<0.001' : pAdjusted.toFixed(3),
     detectable: detectable ? formatDrop(detectable, quantity) : '',
     rowsNeeded: rowsNeeded ? `${count(rowsNeeded.rows)} for ${formatDrop(rowsNeeded.drop, quantity)}` : '',
   };

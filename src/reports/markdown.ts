@@ -1,5 +1,5 @@
 // What the step summary and the pull request comment share: escaping, the table of figures, and fitting a size limit.
-import figures from '../../templates/reports/figures.md.hbs';
+import verdict from '../../templates/reports/verdict.md.hbs';
 import { escapeMarkdown, markdownCode } from './escape.ts';
 import type { FigureTable, Tone } from './figures.ts';
 import { count, joined } from './format.ts';
@@ -22,7 +22,7 @@ export const MARKDOWN_OPTIONS = {
     /** A second, smaller line in a cell. Only for words of our own. */
     small: (text: string | undefined) => (text ? `<br><sub>${text.replace(/(?<!,) /g, '\u00a0')}</sub>` : ''),
   },
-  partials: { figures },
+  partials: { verdict },
 };
 
 export function figuresView(tables: FigureTable[], mostLines: number) {

@@ -10,6 +10,7 @@ export interface Reading {
   passes: number;
   failures: number;
   skips: number;
+  errors: number;
 }
 
 export interface MetricOutcome {
@@ -30,6 +31,8 @@ export interface Pairing {
 export interface RankedPairing extends Pairing {
   /** Metrics on which it broke a gate; undefined when it broke none. */
   broke: Set<string | undefined> | undefined;
+  /** Metrics and measures that have something to say against it. */
+  worse: (string | undefined)[];
   /** Above zero when there is something wrong to show. */
   severity: number;
 }
@@ -54,11 +57,12 @@ export function indexAnswers({ answers }: Results): (agent: string | undefined, 
 }
 
 function read(answers: Answer[], metric: string): Reading {
-  const reading: Reading = { mean: undefined, passes: 0, failures: 0, skips: 0 };
+  const reading: Reading = { mean: undefined, passes: 0, failures: 0, skips: 0, errors: 0 };
   let [sum, scored] = [0, 0];
   for (const { scores } of answers) {
     const score = own(scores, metric);
     if (score?.status === 'skipped') reading.skips++;
+    if (score?.status === 'error') reading.errors++;
     if (score?.status !== 'scored') continue;
     sum += score.value;
     reading.mean = sum / ++scored;
@@ -124,11 +128,16 @@ export function rankPairings(results: Results): RankedPairing[] {
   const rank = (row: ResultRow, agent: string): RankedPairing => {
     const [answers, baselineAnswers] = [answersOf(agent, row.id), answersOf(baseline, row.id)];
     const broke = broken.get(agent)?.get(row.id);
-    const pairing = { row, agent, answers, baselineAnswers, broke, severity: broke ? broke.size * GATE_SEVERITY : 0 };
-    pairing.severity += 2 * Math.max(0, answerLoss(pairing)) * results.metrics.length;
+    const severity = (broke?.size ?? 0) * GATE_SEVERITY;
+    const pairing: RankedPairing = { row, agent, answers, baselineAnswers, broke, worse: [], severity };
+    const add = (name: string, weight: number) => {
+      if (weight <= 0) return;
+      pairing.worse.push(name);
+      pairing.severity += decisive.has(name) ? DECISIVE_WEIGHT * weight : weight;
+    };
+    add('answered', 2 * answerLoss(pairing) * results.metrics.length);
     for (const outcome of outcomesOf(pairing, results.metrics)) {
-      const emphasis = decisive.has(outcome.metric.name) ? DECISIVE_WEIGHT : 1;
-      pairing.severity += emphasis * weightOf(outcome, baseline !== undefined);
+      add(outcome.metric.name, weightOf(outcome, baseline !== undefined));
     }
     return pairing;
   };

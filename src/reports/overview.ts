@@ -119,7 +119,6 @@ export function describeCost({ run, evaluators }: Results): string {
   const judges = new Set(evaluators.flatMap(({ judge }) => judge ?? []));
   return joined(
     [
-      `The run took ${duration(run.durationMs)}.`,
       run.judgeTokens > 0 && `Scoring used ${plural(run.judgeTokens, 'token')}.`,
       judges.size > 0 && `Judge: ${someOf(judges, 3)}.`,
     ],

@@ -29,7 +29,7 @@ export function plotChange(
   baseline: number | null | undefined,
   extent: number,
 ): Plot | undefined {
-  if (delta === null) return undefined;
+  if (delta === null || measure.better === 'neither') return undefined;
   const unit = measure.scale.log ? 1 : (spanOf(measure) ?? (Math.abs(baseline ?? 0) || 1));
   const place = (value: number) => 0.5 + (measure.better === 'lower' ? -value : value) / unit / extent / 2;
   const ends = [place(low ?? delta), place(high ?? delta)];

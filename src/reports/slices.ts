@@ -51,7 +51,7 @@ export function sliceTables(
             tone: cellTone,
           };
         });
-        return { value: oneLine(slice.value) || '(empty)', rows: count(slice.rows), tone, cells };
+        return { value: oneLine(slice.value), rows: count(slice.rows), tone, cells };
       });
       return {
         column: oneLine(column),
