@@ -1,0 +1,72 @@
+// The columns that evaluators need: checked for the file before a run, and for each row during it.
+import type { Dataset, RowInput } from '../model/dataset.ts';
+import type { Problem } from '../model/errors.ts';
+import { own, parseJson, type Json } from '../model/json.ts';
+import { suggestion } from '../model/suggest.ts';
+import type { Need } from './definition.ts';
+import { schemaChecker } from './parameters.ts';
+
+const MOST_ROWS_NAMED = 5;
+
+/** A row's value. A spreadsheet cannot leave a cell out, so a blank one counts as absent. */
+export function cell(row: RowInput, column: string): Json | undefined {
+  const value = own(row, column);
+  return value === null || (typeof value === 'string' && value.trim() === '') ? undefined : value;
+}
+
+/** A value that should be a list or an object, which a spreadsheet holds as JSON text. */
+export function structuredCell(row: RowInput, column: string): Json | undefined {
+  const value = cell(row, column);
+  return typeof value === 'string' && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
+}
+
+export function needs(...columns: string[]): Need[] {
+  return columns.map((column) => ({ columns: [column] }));
+}
+
+function met(row: RowInput, { columns }: Need): boolean {
+  return columns.some((column) => cell(row, column) !== undefined);
+}
+
+function named({ columns }: Need): string {
+  return columns.map((column) => `"${column}"`).join(' or ');
+}
+
+export function skipReason(row: RowInput, all: Need[]): string | undefined {
+  const unmet = all.find((need) => !need.optional && !met(row, need));
+  return unmet && `The row has no ${named(unmet)}.`;
+}
+
+function absence(evaluator: string, need: Need, { rows, sampleMapping }: Dataset): Problem[] {
+  const mapped = need.columns.some((column) => Object.hasOwn(sampleMapping, column));
+  if (need.optional || mapped || rows.some(({ input }) => met(input, need))) return [];
+  const others = new Set(rows.flatMap(({ input }) => Object.keys(input)));
+  for (const column of need.columns) others.delete(column);
+  return [
+    {
+      message: `Evaluator "${evaluator}" needs the column ${named(need)}, which no row has.`,
+      remedy: suggestion(need.columns[0] ?? '', others, 'Add it, or map another column to it in data_mapping.'),
+    },
+  ];
+}
+
+function misshapen(evaluator: string, { columns, shape }: Need, { rows, path }: Dataset): Problem[] {
+  if (!shape) return [];
+  const check = schemaChecker(shape.schema);
+  const problems: Problem[] = [];
+  for (const { id, line, input } of rows) {
+    for (const column of columns) {
+      const value = structuredCell(input, column);
+      const fault = value !== undefined && check(value);
+      if (!fault) continue;
+      const message = `Evaluator "${evaluator}" cannot read "${column}" of row ${id}. ${fault}`;
+      problems.push({ file: path, line, message, remedy: `Write it as ${shape.description}.` });
+    }
+    if (problems.length >= MOST_ROWS_NAMED) break;
+  }
+  return problems;
+}
+
+export function columnProblems(evaluator: string, all: Need[], dataset: Dataset): Problem[] {
+  return all.flatMap((need) => [...absence(evaluator, need, dataset), ...misshapen(evaluator, need, dataset)]);
+}

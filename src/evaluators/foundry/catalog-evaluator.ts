@@ -1,0 +1,160 @@
+// Any evaluator of a project's catalog, built in or custom, from its entry.
+import type { Catalog, CatalogEntry, CatalogMetric } from '../../model/catalog.ts';
+import { FaultError, InputError, type Fault } from '../../model/errors.ts';
+import { own, type JsonObject } from '../../model/json.ts';
+import { lastSegment, refusal, type Definition, type Draft, type DraftMetric, type Setup } from '../definition.ts';
+import { checkParameters, NUMBER, numberOf, propertiesOf, requiredOf, textOf } from '../parameters.ts';
+import { errorOnAll } from '../scores.ts';
+import { BUILTINS, SCALES, type Builtin } from './builtins.ts';
+import { codeMapping, schemaMapping, type Request } from './fields.ts';
+import { metricOf, readResults } from './results.ts';
+
+export const CODE_PASS_THRESHOLD = 0.5;
+const HARM_THRESHOLD = 3;
+
+function builtinOf(name: string): Builtin | undefined {
+  return name.startsWith('builtin.') ? own(BUILTINS, name.slice('builtin.'.length)) : undefined;
+}
+
+function orUse(name: string): string {
+  const alternative = builtinOf(name)?.alternative;
+  return alternative ? `, or use ${alternative}.` : '.';
+}
+
+export function catalogOf({ catalog, name }: Setup): Catalog {
+  if (catalog) return catalog;
+  throw new InputError({
+    message: `Evaluator "${name}" runs in Foundry, and no project was given.`,
+    remedy: `Set azure-ai-project-endpoint${orUse(name)}`,
+  });
+}
+
+/** Criteria of one run need different names, and the service's own are plain words. */
+export function criterionName(evaluator: string): string {
+  return evaluator.replace(/^builtin\./, '').replace(/[^\w-]/g, '_');
+}
+
+function metricsOf(
+  name: string,
+  declared: Record<string, CatalogMetric> = {},
+  categories: string[] = [],
+): DraftMetric[] {
+  const known = builtinOf(name);
+  const entries = Object.entries(declared);
+  const rank = ([key, metric]: [string, CatalogMetric]) =>
+    Number(metric.is_primary === true || key === (known?.metric ?? lastSegment(name)));
+  const metrics = entries.length > 0 ? entries.sort((a, b) => rank(b) - rank(a)) : [['result', {}] as const];
+  return metrics.map(([key, metric]) => ({
+    ...metricOf(key === 'result' ? lastSegment(name) : key, known?.byVerdict ? SCALES['pass/fail'] : metric),
+    ...((known?.safety ?? categories.includes('safety')) && { safety: true }),
+  }));
+}
+
+/** Stands in when the catalog cannot be read, so that the other evaluators' scores are kept. */
+export function unavailable(name: string, fault: Fault): Draft {
+  const known = builtinOf(name);
+  const metrics = metricsOf(name, known && { [known.metric ?? lastSegment(name)]: SCALES[known.scale] });
+  const error = { ...fault, message: `${name} could not be read from the project's catalog. ${fault.message}` };
+  return {
+    runs: 'foundry',
+    metrics,
+    decidedBy: 'unavailable',
+    prepare: () => ({ input: null }),
+    score: () => errorOnAll(metrics, error),
+  };
+}
+
+/** The deployment that Foundry is to judge with, checked to exist. */
+async function deploymentFor({ name, parameters, judge }: Setup): Promise<{ name: string; identity: string }> {
+  const chosen = textOf(parameters.deployment_name) ?? textOf(parameters.model);
+  const elsewhere = judge.name?.startsWith('openai=');
+  if (elsewhere && chosen !== undefined) return { name: chosen, identity: chosen };
+  const deployment = chosen ?? (elsewhere ? undefined : judge.name);
+  if (deployment !== undefined) return { name: deployment, identity: (await judge.open(chosen)).identity };
+  throw new InputError({
+    message: `Evaluator "${name}" is judged inside Foundry, by a model deployment of the project, and ${elsewhere ? 'openai= names none' : 'none was given'}.`,
+    remedy: `Set deployment-name to one${elsewhere ? orUse(name) : '.'}`,
+  });
+}
+
+export async function catalogEvaluator(entry: CatalogEntry, setup: Setup): Promise<Draft<Request>> {
+  const catalog = catalogOf(setup);
+  const { type, init_parameters: schema = {}, data_schema, metrics: declared } = entry.definition;
+  const known = builtinOf(entry.name);
+  const custom = entry.evaluator_type !== 'builtin';
+  const code = custom && type === 'code';
+  const required = requiredOf(schema);
+  const judged =
+    required.includes('deployment_name') ||
+    required.includes('model') ||
+    (!code && (type === 'prompt' || type === 'rubric' || 'deployment_name' in propertiesOf(schema)));
+
+  const given: JsonObject = { ...(code && { pass_threshold: CODE_PASS_THRESHOLD }), ...setup.parameters };
+  const supplied = ['deployment_name', 'model', 'azure_ai_project'];
+  checkParameters(
+    { ...setup, parameters: given },
+    {
+      properties: { ...(custom && { threshold: NUMBER, pass_threshold: NUMBER }), ...propertiesOf(schema) },
+      required: required.filter((key) => !supplied.includes(key)),
+    },
+    'open',
+  );
+  const levels = entry.supported_evaluation_levels ?? ['turn'];
+  if (given.evaluation_level !== undefined && !levels.some((level) => level === given.evaluation_level)) {
+    throw refusal(setup, 'does not have that evaluation_level.', `It has ${levels.join(' and ')}.`);
+  }
+  const deployment = judged ? await deploymentFor(setup) : undefined;
+  const definition = {
+    type: 'azure_ai_evaluator',
+    name: criterionName(entry.name),
+    evaluator_name: entry.name,
+    evaluator_version: entry.version,
+    initialization_parameters: {
+      ...given,
+      ...(deployment && { [required.includes('model') ? 'model' : 'deployment_name']: deployment.name }),
+      ...(deployment && required.includes('deployment_name') && { deployment_name: deployment.name }),
+    },
+  };
+
+  const metrics = metricsOf(entry.name, declared, entry.categories);
+  const threshold =
+    numberOf(given.threshold) ??
+    numberOf(given.pass_threshold) ??
+    numberOf(Object.values(declared ?? {})[0]?.threshold) ??
+    (known?.safety ? HARM_THRESHOLD : undefined);
+  const reading = { metrics, threshold, byVerdict: known?.byVerdict };
+  const placement = code ? 'alone' : 'shared';
+  return {
+    ...(code ? codeMapping(data_schema) : schemaMapping(entry, known, setup, judged || type === 'service')),
+    runs: 'foundry',
+    version: entry.version,
+    judge: deployment?.identity,
+    metrics,
+    score: async ({ fields, level }, context) =>
+      readResults(await catalog.score({ definition, placement, ...(level && { level }) }, fields, context), reading),
+  };
+}
+
+async function createBuiltin(setup: Setup): Promise<Draft> {
+  let entry;
+  try {
+    entry = await catalogOf(setup).find(setup.name);
+  } catch (error) {
+    if (error instanceof FaultError) return unavailable(setup.name, error.fault);
+    throw error;
+  }
+  if (entry) return catalogEvaluator(entry, setup);
+  return unavailable(setup.name, { kind: 'service', message: 'The project does not offer it.' });
+}
+
+export function foundryBuiltins(): Definition[] {
+  return Object.entries(BUILTINS).map(([name, { inputs, scale, about, judged, alternative }]) => ({
+    name: `builtin.${name}`,
+    inputs,
+    scale,
+    runs: judged ? 'Foundry, with the judge' : 'Foundry',
+    about,
+    alternative,
+    create: createBuiltin,
+  }));
+}

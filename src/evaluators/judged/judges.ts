@@ -1,0 +1,189 @@
+// judge.* and the rubrics of custom_evaluators: one call to the judge for each answer.
+import coherence from '../../../templates/judges/coherence.md.hbs';
+import correctness from '../../../templates/judges/correctness.md.hbs';
+import fluency from '../../../templates/judges/fluency.md.hbs';
+import frame from '../../../templates/judges/frame.md.hbs';
+import groundedness from '../../../templates/judges/groundedness.md.hbs';
+import relevance from '../../../templates/judges/relevance.md.hbs';
+import rubric from '../../../templates/judges/rubric.md.hbs';
+import taskAdherence from '../../../templates/judges/task-adherence.md.hbs';
+import toolUse from '../../../templates/judges/tool-use.md.hbs';
+import type { CustomEvaluator } from '../../model/dataset.ts';
+import type { Judge, Prepared, Subject } from '../../model/evaluator.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { openingOf, toolCallsOf } from '../../model/transcript.ts';
+import { cell, needs } from '../columns.ts';
+import { everythingSaid, historyOf, plainSteps } from '../conversation.ts';
+import { lastSegment, refusal, type Definition, type Draft, type Need, type Setup } from '../definition.ts';
+import { groundingContext, toolDefinitions, unlessAgentSupplies } from '../evidence.ts';
+import { checkParameters, numberOf, TEXT, textOf } from '../parameters.ts';
+import { passFailMetric, rangeMetric } from '../scores.ts';
+import { askScore, briefing, type Rating } from './verdict.ts';
+
+interface Question {
+  task: string;
+  rating: Rating;
+  material: (subject: Subject) => Prepared<JsonObject>;
+  needs?: Need[];
+  readsAgent?: boolean;
+}
+
+const ONE_TO_FIVE: Rating = { min: 1, max: 5, stepped: true, threshold: 3 };
+const PASS_FAIL: Rating = { min: 0, max: 1, stepped: true, threshold: 1 };
+const MOST_STEPS = 10;
+
+export function openJudge({ judge, parameters }: Setup): Promise<Judge> {
+  return judge.open(textOf(parameters.model) ?? textOf(parameters.deployment_name));
+}
+
+export function instructionsFor(task: string): string {
+  return frame({ task: task.trim() });
+}
+
+function parametersOf(rating: Rating): Record<string, JsonObject> {
+  const threshold = { type: 'number', minimum: rating.min, maximum: rating.max };
+  return rating === PASS_FAIL ? { model: TEXT } : { threshold, model: TEXT };
+}
+
+async function judged(setup: Setup, { task, rating, material, ...rest }: Question): Promise<Draft<JsonObject>> {
+  const judge = await openJudge(setup);
+  const name = lastSegment(setup.name);
+  const instructions = instructionsFor(task);
+  const held = { ...rating, threshold: numberOf(setup.parameters.threshold) ?? rating.threshold };
+  return {
+    ...rest,
+    runs: 'judge',
+    judge: judge.identity,
+    decidedBy: [instructions, held],
+    metrics: [rating === PASS_FAIL ? passFailMetric(name) : rangeMetric(name, rating.min, rating.max)],
+    prepare: material,
+    score: async (input, { signal }) => ({
+      [name]: await askScore(judge, briefing(instructions, input), held, signal),
+    }),
+  };
+}
+
+function exchange(subject: Subject): JsonObject {
+  return { conversation: plainSteps(historyOf(subject)), answer: subject.answer.text };
+}
+
+function everyStep({ row, answer }: Subject): JsonObject {
+  // An empty answer leaves no message, and the judge must see that there was none.
+  return { steps: plainSteps([...openingOf(row), ...answer.transcript]), answer: answer.text };
+}
+
+function ours(
+  name: string,
+  inputs: string,
+  about: string,
+  rating: Rating,
+  question: (setup: Setup) => Omit<Question, 'rating'>,
+): Definition {
+  return {
+    name: `judge.${name}`,
+    inputs,
+    scale: rating === PASS_FAIL ? 'pass/fail' : `${rating.min} to ${rating.max}`,
+    runs: 'judge',
+    about,
+    parameters: parametersOf(rating),
+    create: (setup) => judged(setup, { ...question(setup), rating }),
+  };
+}
+
+export function judges(): Definition[] {
+  return [
+    ours(
+      'correctness',
+      'query, response, ground_truth',
+      'Agrees with the ground truth, in any words',
+      ONE_TO_FIVE,
+      () => ({
+        task: correctness({}),
+        needs: needs('ground_truth'),
+        material: (subject) => ({ input: { ...exchange(subject), reference: subject.row.ground_truth } }),
+      }),
+    ),
+    ours('relevance', 'query, response', 'Addresses what was asked', ONE_TO_FIVE, () => ({
+      task: relevance({}),
+      material: (subject) => ({ input: exchange(subject) }),
+    })),
+    ours(
+      'groundedness',
+      'query, response, context or tool results',
+      'Claims rest on the context',
+      ONE_TO_FIVE,
+      (setup) => ({
+        task: groundedness({}),
+        needs: [unlessAgentSupplies('context', setup)],
+        material(subject) {
+          const sources = groundingContext(subject);
+          return 'skip' in sources ? sources : { ...sources, input: { ...exchange(subject), sources: sources.input } };
+        },
+      }),
+    ),
+    ours('coherence', 'query, response', 'Is ordered and consistent', ONE_TO_FIVE, () => ({
+      task: coherence({}),
+      material: (subject) => ({ input: exchange(subject) }),
+    })),
+    ours('fluency', 'response', 'Is well written', ONE_TO_FIVE, () => ({
+      task: fluency({}),
+      material: (subject) => ({ input: { answer: everythingSaid(subject) } }),
+    })),
+    ours(
+      'task_adherence',
+      'instructions, query, transcript',
+      'Does the task, within its instructions',
+      PASS_FAIL,
+      () => ({
+        task: taskAdherence({}),
+        readsAgent: true,
+        material: (subject) => ({
+          input: { agent_instructions: subject.agent.instructions ?? '', ...everyStep(subject) },
+        }),
+      }),
+    ),
+    ours(
+      'tool_use',
+      'query, transcript, tool definitions',
+      'Calls the right tools and uses their results',
+      PASS_FAIL,
+      () => ({
+        task: toolUse({}),
+        readsAgent: true,
+        material(subject) {
+          const tools = toolDefinitions(subject);
+          const toolless = tools.length === 0 && toolCallsOf(subject.answer.transcript).length === 0;
+          return toolless
+            ? { skip: 'The agent shows no tools, and called none.' }
+            : { input: { tools, ...everyStep(subject) } };
+        },
+      }),
+    ),
+  ];
+}
+
+export function rubricJudge(custom: Extract<CustomEvaluator, { type: 'judge' }>, setup: Setup): Promise<Draft> {
+  const [min, max] = custom.scale ?? [0, 1];
+  const stepped = Number.isInteger(min) && Number.isInteger(max) && max - min > 1 && max - min <= MOST_STEPS;
+  const threshold = custom.threshold ?? (min + max) / 2;
+  if (threshold < min || threshold > max) {
+    throw refusal(
+      setup,
+      `has the threshold ${threshold}, outside its scale.`,
+      `Give one from ${min} to ${max}, or set "scale".`,
+    );
+  }
+  const rating = custom.scale ? { min, max, stepped, threshold } : PASS_FAIL;
+  checkParameters(setup, { properties: parametersOf(rating) }, 'closed');
+  return judged(setup, {
+    task: rubric({ rubric: custom.rubric, scale: custom.scale && { min, max } }),
+    rating,
+    material: (subject) => ({
+      input: {
+        ...everyStep(subject),
+        reference: cell(subject.row, 'ground_truth'),
+        context: cell(subject.row, 'context'),
+      },
+    }),
+  });
+}

@@ -1,0 +1,99 @@
+// Checks that apply a pattern or a schema from the data file.
+import { dereference, type Schema } from '@cfworker/json-schema';
+import { messageOf } from '../../model/errors.ts';
+import { isObject, parseJson, type JsonObject } from '../../model/json.ts';
+import { needs } from '../columns.ts';
+import { refusal, type Definition, type Draft } from '../definition.ts';
+import { schemaChecker, TEXTS, textsOf } from '../parameters.ts';
+import { passFail, passFailMetric } from '../scores.ts';
+import { textPair, type TextPair } from './overlap.ts';
+import { escapePattern, pythonPattern } from './python-pattern.ts';
+import { timeLimited } from './time-limit.ts';
+
+const TRUTH = '{{ground_truth}}';
+const JSON_TYPES = ['object', 'array', 'string', 'number', 'integer', 'boolean', 'null'];
+
+const regexMatch: Definition = {
+  name: 'builtin.regex_match',
+  inputs: 'response',
+  scale: 'pass/fail',
+  runs: 'local',
+  about: "Any of the patterns, in Python's syntax, is found. A pattern may hold {{ground_truth}}",
+  parameters: { patterns: TEXTS },
+  required: ['patterns'],
+  create(setup): Draft<TextPair> {
+    const patterns = textsOf(setup.parameters.patterns);
+    const limited = timeLimited(setup.name);
+    const compile = (pattern: string, truth: string) => pythonPattern(pattern.split(TRUTH).join(escapePattern(truth)));
+    for (const pattern of patterns) {
+      try {
+        limited(() => compile(pattern, 'x'));
+      } catch (error) {
+        const remedy = 'Use (?i), (?m) and (?s) only at the start, and no verbose, atomic or possessive forms.';
+        // The message quotes the translated pattern first, which the user would not recognise.
+        throw refusal(
+          setup,
+          `cannot use the pattern ${pattern}: ${messageOf(error).split(': ').at(-1) ?? ''}.`,
+          remedy,
+        );
+      }
+    }
+    return {
+      runs: 'local',
+      metrics: [passFailMetric('regex_match')],
+      needs: patterns.some((pattern) => pattern.includes(TRUTH)) ? needs('ground_truth') : [],
+      prepare: (subject) => ({ input: textPair(subject) }),
+      score({ response, truth }) {
+        // In Foundry an empty answer matches nothing.
+        const found = response && limited(() => patterns.find((pattern) => compile(pattern, truth).test(response)));
+        return { regex_match: passFail(Boolean(found), found ? `Matches ${found}` : 'No pattern matches.') };
+      },
+    };
+  },
+};
+
+/** Throws for the mistakes that would otherwise show only on an answer that reaches them. */
+function inspect(schema: JsonObject): void {
+  const parts = dereference(structuredClone(schema) as Schema);
+  for (const part of Object.values(parts)) {
+    if (typeof part === 'boolean') continue;
+    if (part.$ref !== undefined && parts[part.__absolute_ref__ ?? part.$ref] === undefined) {
+      throw new Error(`"${part.$ref}" is not inside the schema, and nothing is fetched`);
+    }
+    const wrongType = textsOf(part.type).find((type) => !JSON_TYPES.includes(type));
+    if (wrongType !== undefined) throw new Error(`"${wrongType}" is not a type`);
+    for (const pattern of [...textsOf(part.pattern), ...Object.keys(part.patternProperties ?? {})])
+      RegExp(pattern, 'u');
+  }
+}
+
+const jsonSchema: Definition = {
+  name: 'check.json_schema',
+  inputs: 'response',
+  scale: 'pass/fail',
+  runs: 'local',
+  about: 'The answer is JSON and nothing else, and fits the schema if one is given',
+  parameters: { schema: { type: 'object' } },
+  create(setup): Draft<string> {
+    const schema = isObject(setup.parameters.schema) ? setup.parameters.schema : {};
+    try {
+      inspect(schema);
+    } catch (error) {
+      throw refusal(setup, `cannot use its schema: ${messageOf(error)}.`);
+    }
+    const check = schemaChecker(schema);
+    const limited = timeLimited(setup.name);
+    return {
+      runs: 'local',
+      metrics: [passFailMetric('json_schema')],
+      prepare: ({ answer }) => ({ input: answer.text }),
+      score(text) {
+        const value = parseJson(text);
+        const fault = value === undefined ? 'The answer is not JSON.' : limited(() => check(value));
+        return { json_schema: passFail(fault === undefined, fault) };
+      },
+    };
+  },
+};
+
+export const PATTERNS: Definition[] = [regexMatch, jsonSchema];

@@ -1,0 +1,51 @@
+// For the modules that `evaluator-modules` names. See docs/custom-evaluators.md.
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
+
+export type ToolCall = {
+  name: string;
+  arguments: Json;
+  /** What the tool returned, when the service shows it. */
+  output?: Json;
+};
+
+/** One answer to one row. It is a copy: changing it changes nothing else. */
+export interface EvaluatorInput {
+  /** The row's columns, after data_mapping. */
+  row: Record<string, Json | undefined>;
+  /** The question or, in a conversation, all that was said up to the last one. */
+  query: string;
+  /** What the agent said after the user's last message. It may be empty. */
+  response: string;
+  /** The calls of every turn, in order. */
+  toolCalls: ToolCall[];
+  /** Aborted when the run stops, or the evaluator's minute is up. */
+  signal: AbortSignal;
+}
+
+/** A boolean is a pass or a fail. `skip` says why the evaluator does not apply. Throw for an error. */
+export type EvaluatorResult =
+  number | boolean | { score: number | boolean; passed?: boolean; reason?: string } | { skip: string };
+
+/** Export one, or a list, as the default or under any name. */
+export interface CustomEvaluator {
+  /** The name for the `evaluators` list, and of its metric. */
+  name: string;
+  /** Lowest and highest score. Without it the evaluator passes or fails, and returns a boolean. */
+  scale?: [number, number];
+  /** Default: `higher`. */
+  better?: 'higher' | 'lower';
+  /** A score at this value, or on its better side, passes. */
+  threshold?: number;
+  /** Columns that it needs. A row without one is skipped. */
+  columns?: string[];
+  /** Puts it under the safety gate. */
+  safety?: boolean;
+  /** Change it when code that the module imports has changed, so that stored scores are not reused. */
+  version?: string;
+  /** `parameters` is its entry of `evaluator_parameters`. */
+  evaluate(
+    input: EvaluatorInput,
+    parameters: Record<string, Json | undefined>,
+  ): EvaluatorResult | Promise<EvaluatorResult>;
+}
