@@ -63,6 +63,8 @@ export function chatRoutes(service) {
       object: 'chat.completion',
       created: unixTime(),
       model: `${deployment.modelName}-${deployment.modelVersion}`,
+      service_tier: 'default',
+      system_fingerprint: 'fp_emulator',
       choices: [choice(outcome)],
       prompt_filter_results: [{ prompt_index: 0, content_filter_results: {} }],
       usage: {

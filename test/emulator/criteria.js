@@ -39,7 +39,7 @@ const FORBIDDEN_PYTHON =
 export function codeProblem(source) {
   if (Buffer.byteLength(source) > 256 * 1024) return 'the source is over 256 KB';
   if (!/\bdef\s+grade\s*\(/.test(source)) return 'no grade function is defined';
-  const code = source.replace(/("""|''')[^]*?\1|(["'])(?:\\.|(?!\2).)*\2|#.*/g, '');
+  const code = source.replace(/("""|''')[^]*?\1|(["'])(?:\\.|(?!\2)[^\\\n])*\2|#.*/g, '');
   const [, module, call] = FORBIDDEN_PYTHON.exec(code) ?? [];
   return (module ?? call) && `'${module ?? call}' is not allowed`;
 }

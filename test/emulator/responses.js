@@ -8,13 +8,24 @@ import { Refusal, countTokens, invalid, newId, notFound, unixTime } from './wire
 const STATUS = { completed: 'completed', failed: 'failed', cutOff: 'incomplete', blockedOutput: 'incomplete' };
 const INCOMPLETE = { cutOff: { reason: 'max_output_tokens' }, blockedOutput: { reason: 'content_filter' } };
 const STORAGE_ERROR = { code: 'storage_error', message: 'The response could not be stored.' };
+const SETTINGS = {
+  top_logprobs: 0,
+  temperature: 1,
+  top_p: 1,
+  service_tier: 'default',
+  reasoning: { effort: 'none' },
+  background: false,
+  truncation: 'disabled',
+  prompt_cache_retention: 'in_memory',
+  parallel_tool_calls: true,
+};
 const CLEAN = [contentFilter('prompt'), contentFilter('completion')];
 const FILTERED = [contentFilter('prompt'), contentFilter('completion', 'violence')];
 
 const promptOf = (view, instructions = '') => instructions + view.messages.map(({ text }) => text).join('\n');
 
 function checkAgentRequest(body, { id, definition, status = 'active' }) {
-  const fixed = ['tools', 'instructions', 'reasoning', 'text', 'temperature', 'top_p'];
+  const fixed = ['tools', 'instructions', 'reasoning', 'text'];
   if (definition.tool_choice) fixed.push('tool_choice');
   const field = definition.kind !== 'hosted' && fixed.find((name) => body[name] !== undefined);
   if (field) throw invalid('Not allowed when agent is specified.', field);
@@ -74,6 +85,7 @@ export function responseRoutes(service) {
       if (session) session.history = history;
     }
     const response = {
+      ...SETTINGS,
       id,
       object: 'response',
       status: STATUS[outcome.kind],
@@ -85,7 +97,6 @@ export function responseRoutes(service) {
       instructions: instructions ?? null,
       tools: tools ?? [],
       tool_choice: body.tool_choice ?? 'auto',
-      parallel_tool_calls: true,
       text: body.text ?? { format: { type: 'text' }, verbosity: 'medium' },
       metadata: body.metadata ?? {},
       output,

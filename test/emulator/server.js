@@ -26,7 +26,7 @@ export function loopbackCertificate() {
   return certificate;
 }
 
-/** Serves `handler` on 127.0.0.1. `close` also ends stalled connections and removes `folder`, which holds `caFile`. */
+/** Serves `handler` on 127.0.0.1. `close` also ends stalled connections, and removes `folder` and its `caFile`. */
 export async function listen(handler, { tls = false, port = 0 } = {}) {
   const pems = tls ? await loopbackCertificate() : undefined;
   const folder = pems && (await mkdtemp(join(tmpdir(), 'emulator-')));
