@@ -1,17 +1,8 @@
 import type { ExpectedTool, QueryMessage, Role } from '../model/dataset.ts';
 import { asText, isObject, own, type Json, type JsonObject } from '../model/json.ts';
-import { quote, quoteAll } from './findings.ts';
+import { quote, quoteAll, RowProblem } from './findings.ts';
 import { parseJsonCell } from './formats/json.ts';
 import type { Cell } from './mapping.ts';
-
-/** Something wrong with one row. It is no Error, since a stack trace for each of 100,000 rows would take seconds. */
-export class RowProblem {
-  constructor(
-    readonly message: string,
-    readonly remedy: string,
-    readonly kind?: string,
-  ) {}
-}
 
 const ROLES: Record<string, Role> = { system: 'system', developer: 'developer', user: 'user', assistant: 'assistant' };
 const TEXT_PARTS = ['text', 'input_text', 'output_text'];
@@ -96,16 +87,26 @@ function turns({ value }: Cell): Json | undefined {
   return texts.length > 0 ? texts : undefined;
 }
 
-/** A list or an object is compared as JSON text, which is what an agent with structured output answers. */
-function groundTruth(cell: Cell): Json {
+function anyText(cell: Cell): string {
   return scalarText(cell) ?? asText(cell.value);
+}
+
+/** An object is compared as JSON text, which is what an agent with structured output answers. */
+function groundTruth(cell: Cell): Json {
+  const { value } = cell;
+  if (!Array.isArray(value) || value.length === 0 || value.some((item) => typeof item !== 'string'))
+    return anyText(cell);
+  throw new RowProblem(
+    'The ground truth is a list of texts, which may be alternatives, parts of one answer or a JSON answer.',
+    'Write it as one text, or take the first with "data_mapping": { "ground_truth": "COLUMN.0" }.',
+  );
 }
 
 function context(cell: Cell, isTable: boolean): Json | undefined {
   const typed =
     isTable && typeof cell.value === 'string' && cell.value.startsWith('[') ? parseJsonCell(cell.value) : undefined;
   const value = Array.isArray(typed) && !typed.some((item) => typeof item === 'number') ? typed : cell.value;
-  if (!Array.isArray(value)) return groundTruth(cell);
+  if (!Array.isArray(value)) return anyText(cell);
   return (
     value
       .filter((passage) => passage !== null && passage !== '')

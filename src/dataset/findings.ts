@@ -7,6 +7,17 @@ export interface Finding {
   kind?: string;
 }
 
+/** Thrown where a cell is read, and caught where its line is known. */
+export class RowProblem extends Error implements Finding {
+  constructor(
+    message: string,
+    readonly remedy: string,
+    readonly kind?: string,
+  ) {
+    super(message);
+  }
+}
+
 const MOST_LINES = 5;
 const MOST_KINDS = 50;
 const MOST_NAMES = 20;

@@ -25,7 +25,10 @@ async function readConfig(file: string, workspace: string): Promise<Contents> {
     ? 'A config file cannot hold "data".'
     : 'A config file must be an object of settings.';
   const remedy = 'Keep the rows in the file given as data-path, and only settings here.';
-  return { ...config, problems: [...config.problems, { ...config.locate(['data']), message, remedy }] };
+  return {
+    ...config,
+    problems: [...config.problems, { file, line: config.locate(['data']).line ?? 1, message, remedy }],
+  };
 }
 
 /**

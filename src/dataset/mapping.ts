@@ -1,11 +1,12 @@
 import type { Dataset } from '../model/dataset.ts';
 import type { Problem } from '../model/errors.ts';
-import { asText, isObject, own, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { asText, isObject, own, type Json, type JsonObject } from '../model/json.ts';
 import { closest } from '../model/suggest.ts';
-import { quote, quoteAll } from './findings.ts';
+import { quote, quoteAll, RowProblem } from './findings.ts';
 import type { Document } from './formats/document.ts';
+import { parseJsonCell } from './formats/json.ts';
 import { matchName } from './names.ts';
-import { FIELDS, RowProblem } from './fields.ts';
+import { FIELDS } from './fields.ts';
 
 /** A value of a row. `written` is its form in the file, where that differs from how it prints. */
 export interface Cell {
@@ -31,7 +32,7 @@ export function readPath(row: JsonObject, path: string[], { spellings, isTable }
   let cell: Cell = { value: row };
   for (const step of path) {
     if (cell.value === null) break;
-    const container = isTable && typeof cell.value === 'string' ? parseJson(cell.value) : cell.value;
+    const container = isTable && typeof cell.value === 'string' ? parseJsonCell(cell.value) : cell.value;
     const isList = Array.isArray(container);
     if (isList ? !/^\d+$/.test(step) : !isObject(container)) return undefined;
     const value = own(container as JsonObject, step);

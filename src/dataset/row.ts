@@ -1,7 +1,7 @@
 import type { Row, RowInput } from '../model/dataset.ts';
 import { asText, isObject, own, type Json, type JsonObject } from '../model/json.ts';
-import { FIELDS, RowProblem } from './fields.ts';
-import { quote, type Findings } from './findings.ts';
+import { FIELDS } from './fields.ts';
+import { quote, RowProblem, type Findings } from './findings.ts';
 import { put, type Document } from './formats/document.ts';
 import { isBlank, type Source } from './mapping.ts';
 
@@ -13,7 +13,8 @@ export interface Entry {
 }
 
 export function entriesOf(list: Json[], document: Document, findings: Findings): Entry[] {
-  const allText = list.every((item) => typeof item === 'string');
+  // YAML's `- query:Hello`, with no space after the colon, is a text as well, but was not meant as one.
+  const allText = list.every((item) => typeof item === 'string' && !/^\w+:(?! |\/\/)/.test(item));
   // OpenAI's and Foundry's eval files wrap each row as { "item": { … } }.
   const allWrapped = list.every((item) => isObject(item) && isObject(item.item) && Object.keys(item).length === 1);
   const entries: Entry[] = [];

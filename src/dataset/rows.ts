@@ -6,7 +6,7 @@ import { FIELDS } from './fields.ts';
 import { count, Findings, quote, quoteAll, type Finding } from './findings.ts';
 import type { Document } from './formats/document.ts';
 import { compileMapping, type Source } from './mapping.ts';
-import { fold, keysOf } from './names.ts';
+import { fold, keysOf, matchName } from './names.ts';
 import { entriesOf, identify, inputOf } from './row.ts';
 import type { Contents } from './settings.ts';
 
@@ -17,6 +17,7 @@ interface ReadRows {
   notes: string[];
 }
 
+const ASKED = ['query', 'turns'];
 const FEWEST_REPEATS = 3;
 const MAYBE_TRUTH = ['answer', 'reference', 'target', 'ideal'];
 
@@ -37,6 +38,14 @@ function noQuery(columns: Set<string>, document: Document): Finding {
     message: `No column holds a "query". The columns are ${quoteAll(columns)}.`,
     remedy: `Rename one to "query", or name it with ${mappingRemedy('query', likely, document)}.`,
   };
+}
+
+/** Whether a column may still be recognised by its name. One that is mapped to a field is not guessed to be another. */
+function isFree(column: string, mapped: Map<string, Source>): boolean {
+  const feeds = (field: string) => mapped.get(field)?.columns.includes(column);
+  if (![...Object.keys(FIELDS), 'response'].some(feeds)) return true;
+  const ownField = matchName(Object.keys(FIELDS), column);
+  return ownField !== undefined && !(ASKED.includes(ownField) && ASKED.some(feeds));
 }
 
 /** A column such as `expected` that says "should be polite" all the way down is a note, not an answer to compare with. */
@@ -88,19 +97,14 @@ export function readRows(contents: Contents, mapping: Record<string, string>, lo
   const cells = entries.map((entry) => entry.cells);
   const columns = keysOf(cells);
   const mapped = compileMapping(mapping, cells, columns, document, locate);
-  const taken = new Set([...mapped.sources.values()].flatMap((source) => source.columns));
-  // A column keeps the meaning of its own name when a mapping uses it too, unless it has become the question.
-  const asked = ['query', 'turns'];
-  const free = [...columns].filter(
-    (column) => !taken.has(column) || (Object.hasOwn(FIELDS, column) && !asked.includes(column)),
-  );
+  const free = [...columns].filter((column) => isFree(column, mapped.sources));
   const open = Object.keys(FIELDS).filter((field) => !mapped.sources.has(field) && !mapped.failed.has(field));
   const recognised = recogniseColumns(open, cells, free, document);
   for (const finding of recognised.undecided.values()) findings.add(firstLine, finding);
 
   const sources = new Map([...mapped.sources, ...recognised.sources]);
-  const isReported = asked.some((field) => mapped.failed.has(field) || recognised.undecided.has(field));
-  const hasQuery = asked.some((field) => sources.has(field));
+  const isReported = ASKED.some((field) => mapped.failed.has(field) || recognised.undecided.has(field));
+  const hasQuery = ASKED.some((field) => sources.has(field));
   if (!hasQuery && !isReported) findings.add(firstLine, noQuery(columns, document));
 
   const inputs = entries.map((entry) => ({
@@ -109,10 +113,12 @@ export function readRows(contents: Contents, mapping: Record<string, string>, lo
   }));
   const rows = identify(inputs, findings);
   const guessedTruth = recognised.sources.get('ground_truth');
-  const replaced = [...mapped.sources.keys()].filter((field) => columns.has(field) && !taken.has(field));
+  const replaced = [...mapped.sources].filter(
+    ([field, source]) => columns.has(field) && !source.columns.includes(field),
+  );
   const notes = [
     ...recognised.notes,
-    ...replaced.map((field) => `data_mapping sets ${quote(field)}, so the column of that name was not used.`),
+    ...replaced.map(([field]) => `data_mapping sets ${quote(field)}, in place of the column of that name.`),
     ...(guessedTruth ? repeatedTruth(rows, guessedTruth) : []),
     ...unusedColumns(free, sources, document),
   ];

@@ -8,6 +8,17 @@ import type { HeadingWeight } from './table.ts';
 
 const SPREADSHEETS = ['.xlsx', '.xls', '.xlsm', '.ods', '.numbers'];
 
+/** Files that would otherwise get a syntax error which hides the cause. */
+const NOT_DATA: [RegExp, string, string][] = [
+  [/^\s*$/, 'The file is empty.', 'Check the path, and the step that writes the file.'],
+  [/^\s*```/, 'The file starts with a Markdown code fence.', 'Remove the ``` lines at its start and end.'],
+  [
+    /^version https:\/\/git-lfs/,
+    'This is only a Git LFS pointer.',
+    'In a workflow, give actions/checkout "lfs: true".',
+  ],
+];
+
 async function readBytes(file: string, workspace: string): Promise<Buffer> {
   const path = resolve(workspace, file);
   const unreadable = (error: unknown): never => {
@@ -45,10 +56,8 @@ export async function readDocument(file: string, workspace: string, weigh: Headi
     throw new InputError({ file, message: 'A workbook cannot be read.', remedy: 'Save the sheet as "CSV UTF-8".' });
   }
   const text = decode(await readBytes(file, workspace), file).replace(/\r\n?/g, '\n');
-  if (text.startsWith('version https://git-lfs')) {
-    const remedy = 'Fetch the file itself: in a workflow, give actions/checkout "lfs: true".';
-    throw new InputError({ file, message: 'This is only a Git LFS pointer.', remedy });
-  }
+  for (const [start, message, remedy] of NOT_DATA)
+    if (start.test(text)) throw new InputError({ file, message, remedy });
   switch (extension) {
     case '.yaml':
     case '.yml':

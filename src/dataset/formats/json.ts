@@ -3,7 +3,7 @@ import { InputError } from '../../model/errors.ts';
 import { isObject, type Json } from '../../model/json.ts';
 import { quote } from '../findings.ts';
 import { Builder } from './builder.ts';
-import { lineCounter, type Document } from './document.ts';
+import { lineCounter, LONGEST_WRITTEN_ROW, pastLimit, type Document } from './document.ts';
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 const ESCAPES = 'Write a backslash as \\\\, a tab as \\t and a line break as \\n.';
@@ -28,8 +28,18 @@ const EXPLANATIONS: Partial<Record<ReturnType<typeof printParseErrorCode>, [stri
   InvalidCharacter: ['text holds a tab or another control character', ESCAPES],
 };
 
+/** The scanner needs many times a token's size to read it, so a text that no row could hold is refused beforehand. */
+function checkTokenLengths(text: string, file: string): void {
+  const window = LONGEST_WRITTEN_ROW;
+  for (let start = 0; start + window <= text.length; start += window) {
+    if (!/(?<!\\)"|\n/.test(text.slice(start, start + window)))
+      throw pastLimit('rowBytes', file, lineCounter(text)(start));
+  }
+}
+
 /** Reads JSON with comments and trailing commas, or, with `asLines`, one value after another as a list of rows. */
 export function parseJsonFile(text: string, file: string, asLines: boolean): Document {
+  checkTokenLengths(text, file);
   const builder = new Builder(file);
   const lineAt = lineCounter(text);
   /** The parser reads one value at a time; its offsets count from here. */

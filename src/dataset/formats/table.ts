@@ -15,40 +15,56 @@ interface TableRecord {
 export type HeadingWeight = (cell: string) => number;
 
 const DELIMITERS = [',', ';', '\t', '|'];
+const WINDOW = 2 * LIMITS.rowBytes;
 const HEADER_SEARCH = { records: 20, characters: 64 * 1024 };
 
-/** Calls `take` with each record that has a value, until it returns false. */
+/**
+ * Calls `take` with each record that has a value, until it returns false. The parser finishes a record before it
+ * hands it over, so it sees a window at a time: an endless record then arrives cut short, and is refused for its size.
+ */
 function eachRecord(text: string, delimiter: string, take: (record: TableRecord, source: string) => boolean): void {
   const lineAt = lineCounter(text);
   let start = 0;
-  Papa.parse<string[]>(text, {
-    delimiter,
-    newline: '\n',
-    // Fast mode splits the whole file into lines before any limit can be checked.
-    fastMode: false,
-    step({ data, errors, meta }, parser) {
-      const source = text.slice(start, meta.cursor);
-      const line = lineAt(start);
-      start = meta.cursor;
-      if (data.every((cell) => cell.trim() === '')) return;
-      const cells = data.map((cell) => unpadded(cell, source));
-      if (!take({ cells, line, badQuotes: errors.length > 0 }, source)) parser.abort();
-    },
-  });
+  while (start < text.length) {
+    // Given a byte-order mark, the parser would drop it and count its offsets from after it.
+    while (text[start] === '\ufeff') start++;
+    const from = start;
+    Papa.parse<string[]>(text.slice(from, from + WINDOW), {
+      delimiter,
+      newline: '\n',
+      step({ data, errors, meta }, parser) {
+        const end = from + meta.cursor;
+        if (meta.cursor >= WINDOW && start > from) return;
+        const source = text.slice(start, end);
+        const line = lineAt(start);
+        start = end;
+        if (source.length <= LIMITS.rowBytes && data.every((cell) => cell.trim() === '')) return;
+        if (take({ cells: unpadded(data, source, delimiter), line, badQuotes: errors.length > 0 }, source)) return;
+        start = text.length;
+        parser.abort();
+      },
+    });
+  }
 }
 
 /** Spaces around a cell are layout, unless they are inside its quotes. */
-function unpadded(cell: string, source: string): string {
-  const trimmed = cell.trim();
-  if (trimmed === cell || trimmed === '') return trimmed;
-  if (source.includes(`"${cell.replaceAll('"', '""')}"`)) return cell;
-  const quotedAfterSpace = /^\s/.test(cell) && /^"(?:[^"]|"")*"$/.test(trimmed);
-  return quotedAfterSpace ? trimmed.slice(1, -1).replaceAll('""', '"') : trimmed;
+function unpadded(cells: string[], source: string, delimiter: string): string[] {
+  if (cells.every((cell) => cell === cell.trim())) return cells;
+  let start = 0;
+  return cells.map((cell) => {
+    const isQuoted = source[start] === '"';
+    const length = isQuoted ? cell.replaceAll('"', '""').length + 2 : cell.length;
+    start = source.indexOf(delimiter, start + length) + delimiter.length;
+    const trimmed = cell.trim();
+    if (isQuoted) return trimmed && cell;
+    const isQuotedAfterSpace = /^"[^"]*"$/.test(trimmed.replaceAll('""', '')) && trimmed.startsWith('"');
+    return isQuotedAfterSpace ? trimmed.slice(1, -1).replaceAll('""', '"') : trimmed;
+  });
 }
 
 /**
  * The header is the record near the top that names the most known columns; counting delimiters instead would be
- * misled by titles and by commas in prose. With no known column, it is the first of the widest records.
+ * misled by titles and by commas in prose. With no known column, it is the first record of several cells.
  */
 function findHeader(text: string, delimiters: string[], weigh: HeadingWeight) {
   let best = { delimiter: ',', line: 0, weight: -1, width: 0, spaced: false };
@@ -57,8 +73,9 @@ function findHeader(text: string, delimiters: string[], weigh: HeadingWeight) {
     eachRecord(text.slice(0, HEADER_SEARCH.characters), delimiter, ({ cells, line }, source) => {
       const weight = [...new Set(cells)].reduce((sum, cell) => sum + weigh(cell), 0);
       const width = cells.filter((cell) => cell !== '').length;
-      // A title may be the one word "Query"; a later record displaces a known header only by naming more.
-      if (weight > best.weight || (best.weight === 0 && best.width < 2 && width > best.width)) {
+      // Under a header of unknown names, a row whose category is "question" must not pass for the header.
+      const mayBeRow = weight === 1 && width > 1 && width <= best.width && delimiter === best.delimiter;
+      if ((weight > best.weight && !mayBeRow) || (best.weight === 0 && best.width < 2 && width > best.width)) {
         best = { delimiter, line, weight, width, spaced: source.includes(`${delimiter} `) };
       }
       return ++seen < HEADER_SEARCH.records && !(weight > 0 && width > 1);
@@ -106,8 +123,9 @@ function readTable(text: string, file: string, delimiter: string, headerLine: nu
       findings.add(line, ragged(cells.length, names.length, delimiter));
     }
     const row: JsonObject = {};
-    names.forEach((name, index) => {
-      if (cells[index] || headings[index]) put(row, name, cells[index] || null);
+    cells.forEach((cell, index) => {
+      const name = names[index];
+      if (name !== undefined && (cell || headings[index])) put(row, name, cell || null);
     });
     document.lines.set(rows, rows.length, line);
     rows.push(row);

@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from '../../model/json.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { quote } from '../findings.ts';
 import { Builder, type Built } from './builder.ts';
-import { lineCounter, pastLimit, put, type Document } from './document.ts';
+import { lineCounter, LONGEST_WRITTEN_ROW, pastLimit, put, type Document } from './document.ts';
 
 const MOST_MARKS = 4_000_000;
 const MERGE_KEY = '<<';
@@ -37,7 +37,11 @@ function eventsOf(text: string, file: string): Event[] {
     if (!(error instanceof YAMLException)) throw error;
     const line = error.mark && error.mark.line + 1;
     if (error.reason.includes('maxDepth')) throw pastLimit('nesting', file, line);
-    throw new InputError({ file, line, message: `Invalid YAML: ${error.reason}.`, remedy: QUOTE_IT });
+    const pasted = /^ *\u00a0|[:-]\u00a0/m.exec(text);
+    const remedy = pasted
+      ? `Replace the no-break space on line ${lineCounter(text)(pasted.index)} with a plain one.`
+      : QUOTE_IT;
+    throw new InputError({ file, line, message: `Invalid YAML: ${error.reason}.`, remedy });
   }
 }
 
@@ -76,6 +80,8 @@ export function parseYamlFile(text: string, file: string): Document {
 
     const isScalar = event.type === EVENT_ID.SCALAR;
     line = lineAt(isScalar ? event.valueStart : event.type === EVENT_ID.ALIAS ? event.anchorStart : event.start);
+    // Decoding a text takes many times its size, so one that no row could hold is refused first.
+    if (isScalar && event.valueEnd - event.valueStart > LONGEST_WRITTEN_ROW) throw pastLimit('rowBytes', file, line);
     const anchor = text.slice(event.anchorStart, event.anchorEnd);
     const parent = stack.at(-1);
     if (!parent) {
@@ -88,7 +94,15 @@ export function parseYamlFile(text: string, file: string): Document {
       if (isKey) {
         if (!isScalar)
           throw refuse('Invalid YAML: a key must be text.', 'Put quotes around text that starts with "{{".');
-        builder.key(getScalarValue(text, event), line);
+        const key = getScalarValue(text, event);
+        // In { query: Hello, world }, YAML ends the text at the comma and takes the rest for a key.
+        if (event.style === SCALAR_STYLE.PLAIN && /^\s*[,}]/.test(text.slice(event.valueEnd, event.valueEnd + 80))) {
+          throw refuse(
+            `YAML takes ${quote(key)} for a key with no value.`,
+            'Put quotes around text that holds a comma.',
+          );
+        }
+        builder.key(key, line);
         continue;
       }
     }
