@@ -1,6 +1,6 @@
 // An answer and what led to it, in the forms that evaluators take.
 import type { Subject } from '../model/evaluator.ts';
-import type { JsonObject } from '../model/json.ts';
+import { isObject, type JsonObject } from '../model/json.ts';
 import { openingOf, toolCallsOf, type Item, type Message, type ToolCall } from '../model/transcript.ts';
 
 function isMessage(item: Item): item is Message {
@@ -39,7 +39,8 @@ export function instructionsOf({ agent }: Subject): Message[] {
 }
 
 function callPart({ id, name, arguments: args }: ToolCall): JsonObject {
-  return { type: 'tool_call', tool_call_id: id, name, arguments: args ?? {} };
+  // Foundry takes only an object, and a model can write arguments that are not one.
+  return { type: 'tool_call', tool_call_id: id, name, arguments: isObject(args) ? args : args ? { input: args } : {} };
 }
 
 export function foundryCalls({ answer }: Subject): JsonObject[] {

@@ -1,4 +1,5 @@
 // Evaluators from the JavaScript modules that a workflow names. A data file can list them, but never load one.
+import { setMaxListeners } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -64,6 +65,8 @@ async function withDeadline<T>(name: string, stop: AbortSignal, work: (signal: A
     () => own.abort(new Error(`${name} gave no result in ${DEADLINE_MS / 1000} s.`)),
     DEADLINE_MS,
   );
+  // Every answer in flight listens, which is not the leak that Node warns of.
+  setMaxListeners(0, stop);
   stop.addEventListener('abort', abort);
   try {
     const aborted = new Promise<never>((_, reject) => {

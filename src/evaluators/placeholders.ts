@@ -26,13 +26,6 @@ const SAMPLE: Record<string, (subject: Subject) => Json | undefined> = {
   tool_definitions: toolDefinitions,
 };
 
-/** Columns that the run fills, whatever a row holds under the same name. */
-const LIVE_COLUMNS: typeof SAMPLE = {
-  query: queryText,
-  response: ({ answer }) => answer.text,
-  tool_calls: foundryCalls,
-};
-
 interface Reference {
   root: string;
   field: string;
@@ -57,12 +50,23 @@ function step(value: Json | undefined, key: string): Json | undefined {
 }
 
 function lookUp({ root, field, path }: Reference, subject: Subject): Json | undefined {
-  if (root === 'item' && path.length > 0 && field !== 'tool_calls') {
-    // A flat column may have a dot in its name.
-    return own(subject.row, [field, ...path].join('.')) ?? path.reduce(step, structuredCell(subject.row, field));
-  }
-  const live = own(root === 'sample' ? SAMPLE : LIVE_COLUMNS, field);
-  return path.reduce(step, live ? live(subject) : own(subject.row, field));
+  if (root === 'sample') return path.reduce(step, own(SAMPLE, field)?.(subject));
+  if (path.length === 0) return field === 'query' ? queryText(subject) : own(subject.row, field);
+  // A flat column may have a dot in its name.
+  return own(subject.row, [field, ...path].join('.')) ?? path.reduce(step, structuredCell(subject.row, field));
+}
+
+/**
+ * A grader that names no `sample` was written for stored answers, and means the agent's by `item.response`. Beside
+ * `sample`, that is a column to compare with.
+ */
+export function aboutTheAnswer(templates: string[]): string[] {
+  if (referencesIn(templates).some(({ root }) => root === 'sample')) return templates;
+  return templates.map((template) =>
+    template.replace(/\{\{\s*item\.(response|tool_calls)(?=\s*\}\}|\[)/g, (_, field: string) =>
+      field === 'response' ? '{{sample.output_text' : '{{sample.tool_calls',
+    ),
+  );
 }
 
 /** The text with its placeholders filled, in one pass. What an answer lacks is blank, so that it is scored all the same. */
@@ -81,7 +85,7 @@ export function unfilled(templates: string[], subject: Subject): string | undefi
 
 export function placeholderNeeds(templates: string[]): Need[] {
   return referencesIn(templates)
-    .filter(({ root, field }) => root === 'item' && !own(LIVE_COLUMNS, field))
+    .filter(({ root, field }) => root === 'item' && field !== 'query')
     .flatMap(({ field, path }) => (path.length > 0 ? { columns: [field, [field, ...path].join('.')] } : needs(field)));
 }
 

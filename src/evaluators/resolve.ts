@@ -7,7 +7,7 @@ import type { Surroundings } from './definition.ts';
 import { loadModule, type ModuleEvaluator } from './modules.ts';
 import { likelyName, nameFinder } from './names.ts';
 import { placeholderProblems } from './placeholders.ts';
-import { catalogSearch, knownSources, type Source } from './sources.ts';
+import { catalogSearch, knownSources, namesake, type Source } from './sources.ts';
 
 export interface EvaluatorRequest extends Surroundings {
   /** The `evaluators` input, which replaces the file's list. */
@@ -65,8 +65,11 @@ async function lookUp(
     written,
     problems,
     async ({ name, at }) => {
-      const sources = find(name)?.flatMap((meant) => known.find((source) => source.name === meant) ?? []);
-      return (sources ?? [await search(name)]).map((source) => ({ source, at }));
+      const meant = find(name);
+      const fromProject = await (meant ? namesake(name, meant, catalog) : search(name));
+      if (fromProject) return [{ source: fromProject, at }];
+      const sources = (meant ?? []).flatMap((each) => known.find((source) => source.name === each) ?? []);
+      return sources.map((source) => ({ source, at }));
     },
     ({ at }) => at,
   );

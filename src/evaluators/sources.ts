@@ -3,8 +3,8 @@ import type { Catalog, CatalogEntry } from '../model/catalog.ts';
 import { FaultError, InputError, type Location } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import { lastSegment, refusal, type Definition, type Draft, type Setup, type Surroundings } from './definition.ts';
-import { catalogEvaluator, unavailable } from './foundry/catalog-evaluator.ts';
-import { pythonFile } from './foundry/python-file.ts';
+import { builtinOf, catalogEvaluator, unavailable } from './catalog/catalog-evaluator.ts';
+import { pythonFile } from './catalog/python-file.ts';
 import { rubricJudge } from './judged/judges.ts';
 import type { ModuleEvaluator } from './modules.ts';
 import { likelyName, nameFinder } from './names.ts';
@@ -75,13 +75,25 @@ function unknown(written: string, names: string[], fallback: string): InputError
   });
 }
 
+function sourceOf(entry: CatalogEntry): Source {
+  return { name: entry.name, create: (setup) => catalogEvaluator(entry, setup) };
+}
+
+/** A project's own evaluator may be called what is also a loose spelling of a built-in one. It is then the one meant. */
+export async function namesake(
+  written: string,
+  meant: string[],
+  catalog: Catalog | undefined,
+): Promise<Source | undefined> {
+  if (!catalog || written.includes('.') || !meant.some(builtinOf)) return undefined;
+  // A catalog that cannot be read is reported by the built-in evaluator.
+  const entry = await catalog.find(written).catch(() => undefined);
+  return entry && sourceOf(entry);
+}
+
 /** Looks up the names that only the project can know: its custom evaluators, and built-ins newer than this release. */
 export function catalogSearch(catalog: Catalog | undefined, known: string[]): (written: string) => Promise<Source> {
   const listed = 'The command "agent-verdict evaluators" lists the built-in ones.';
-  const sourceOf = (entry: CatalogEntry): Source => ({
-    name: entry.name,
-    create: (setup) => catalogEvaluator(entry, setup),
-  });
   let listing: Promise<CatalogEntry[]> | undefined;
   return async (written) => {
     if (/^(check|judge)\./i.test(written)) throw unknown(written, known, listed);

@@ -1,6 +1,6 @@
 // Every evaluator that is known without a project. Resolving, the listing and docs/evaluators.md all read this.
 import type { Definition, Listing } from './definition.ts';
-import { foundryBuiltins } from './foundry/catalog-evaluator.ts';
+import { foundryBuiltins } from './catalog/catalog-evaluator.ts';
 import { MODEL_GRADERS } from './graders/model-graders.ts';
 import { TEXT_GRADERS } from './graders/text-graders.ts';
 import { judges } from './judged/judges.ts';

@@ -1,12 +1,17 @@
 import { InputError } from '../../model/errors.ts';
 import type { Draft, Setup } from '../definition.ts';
-import { fill, placeholderNeeds, placeholderProblems, readsToolDefinitions, unfilled } from '../placeholders.ts';
+import {
+  aboutTheAnswer,
+  fill,
+  placeholderNeeds,
+  placeholderProblems,
+  readsToolDefinitions,
+  unfilled,
+} from '../placeholders.ts';
 
 /** The part of a grader that fills its templates. Its input is their texts, in order. */
-export function templated(
-  templates: string[],
-  { at }: Setup,
-): Pick<Draft<string[]>, 'needs' | 'readsAgent' | 'prepare'> {
+export function templated(written: string[], { at }: Setup): Pick<Draft<string[]>, 'needs' | 'readsAgent' | 'prepare'> {
+  const templates = aboutTheAnswer(written);
   const problems = placeholderProblems(templates).map((problem) => ({ ...at, ...problem }));
   if (problems.length > 0) throw new InputError(problems);
   return {

@@ -1,5 +1,5 @@
 // Checks that apply a pattern or a schema from the data file.
-import { dereference, type Schema } from '@cfworker/json-schema';
+import { dereference } from '@cfworker/json-schema';
 import { messageOf } from '../../model/errors.ts';
 import { isObject, parseJson, type JsonObject } from '../../model/json.ts';
 import { needs } from '../columns.ts';
@@ -54,7 +54,7 @@ const regexMatch: Definition = {
 
 /** Throws for the mistakes that would otherwise show only on an answer that reaches them. */
 function inspect(schema: JsonObject): void {
-  const parts = dereference(structuredClone(schema) as Schema);
+  const parts = dereference(structuredClone(schema));
   for (const part of Object.values(parts)) {
     if (typeof part === 'boolean') continue;
     if (part.$ref !== undefined && parts[part.__absolute_ref__ ?? part.$ref] === undefined) {

@@ -17,6 +17,8 @@ export interface Builtin {
   alternative?: string;
   /** It does not apply to an answer without tool calls. */
   needsCalls?: boolean;
+  /** It fails on an answer that used certain server-side tools. */
+  refusesServerTools?: boolean;
   /** The catalog's direction for it is doubtful, so only pass or fail is read. */
   byVerdict?: boolean;
 }
@@ -36,6 +38,7 @@ const TOOL = {
   ...AGENT,
   inputs: 'query, transcript, tool definitions',
   needsCalls: true,
+  refusesServerTools: true,
   alternative: 'judge.tool_use',
 } as const;
 const OVERLAP = { scale: '0 to 1', inputs: 'response, ground_truth', form: 'text' } as const;
@@ -61,7 +64,7 @@ export const BUILTINS: Record<string, Builtin> = {
   task_completion: { ...AGENT, about: 'The task was finished', alternative: 'judge.task_adherence' },
   output_quality: { ...AGENT, about: 'Six measures of the answer in one call, each shown as a metric' },
   tool_call_accuracy: { ...TOOL, scale: '1 to 5', about: 'The right calls with the right arguments' },
-  tool_selection: { ...TOOL, about: 'The right tools, and no needless ones' },
+  tool_selection: { ...TOOL, refusesServerTools: false, about: 'The right tools, and no needless ones' },
   tool_input_accuracy: { ...TOOL, about: 'Arguments are correct and grounded' },
   tool_output_utilization: { ...TOOL, about: 'Tool results are used correctly' },
   tool_call_success: { ...TOOL, inputs: 'transcript', about: 'No call failed' },

@@ -30,7 +30,7 @@ export function checkPython(source: string, setup: Setup, file?: string): void {
       return refusal({ ...setup, at }, `${what}, which Foundry refuses.`, remedy).problems;
     });
   });
-  if (!/^def[ \t]+grade[ \t]*\([^,)]+,\s*[^\s)]/m.test(code)) {
+  if (!/^def[ \t]+grade[ \t]*\([^,)]{1,200},\s*[^\s)]/m.test(code)) {
     const remedy = 'Define it at the top level, returning a number from 0 to 1.';
     problems.push(...refusal(setup, 'has no function grade(sample, item).', remedy).problems);
   }

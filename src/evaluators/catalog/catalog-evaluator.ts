@@ -12,7 +12,7 @@ import { metricOf, readResults } from './results.ts';
 export const CODE_PASS_THRESHOLD = 0.5;
 const HARM_THRESHOLD = 3;
 
-function builtinOf(name: string): Builtin | undefined {
+export function builtinOf(name: string): Builtin | undefined {
   return name.startsWith('builtin.') ? own(BUILTINS, name.slice('builtin.'.length)) : undefined;
 }
 
@@ -31,7 +31,8 @@ export function catalogOf({ catalog, name }: Setup): Catalog {
 
 /** Criteria of one run need different names, and the service's own are plain words. */
 export function criterionName(evaluator: string): string {
-  return evaluator.replace(/^builtin\./, '').replace(/[^\w-]/g, '_');
+  const name = own(BUILTINS, evaluator) ? `custom_${evaluator}` : evaluator;
+  return name.replace(/^builtin\./, '').replace(/[^\w-]/g, '_');
 }
 
 function metricsOf(

@@ -38,6 +38,8 @@ const FROM_RUN = ['query', 'response', 'messages', 'actions', 'tool_calls', 'too
 /** Foundry's models refuse an empty response, and an error would hide that the agent said nothing. */
 const NO_ANSWER = '(no answer)';
 
+const REFUSED_TOOLS = /^(bing_|web_search|code_interpreter|openapi|browser_automation)/;
+
 function optionsOf(schema: Json | undefined): JsonObject[] {
   return isObject(schema) ? [schema.anyOf ?? schema.oneOf].flat().filter(isObject) : [];
 }
@@ -69,6 +71,13 @@ function withAnswer(subject: Subject): Subject {
   const said = transcript.filter((item) => item.type !== 'message' || item.text.trim() !== '');
   const placeholder: Item = { type: 'message', role: 'assistant', text: NO_ANSWER };
   return { ...subject, answer: { text: NO_ANSWER, transcript: [...said, placeholder] } };
+}
+
+function inapplicable({ needsCalls, refusesServerTools }: Builtin, { answer }: Subject): string | undefined {
+  const calls = toolCallsOf(answer.transcript);
+  if (needsCalls && calls.length === 0) return 'The agent called no tool.';
+  const refused = refusesServerTools && calls.find(({ kind }) => REFUSED_TOOLS.test(kind));
+  return refused ? `Foundry cannot judge ${refused.kind} calls with this evaluator. judge.tool_use can.` : undefined;
 }
 
 /** For code that reads the row itself. Upstream's users find the answer at item["sample"]["output_text"]. */
@@ -171,8 +180,8 @@ export function schemaMapping(
     ],
     readsAgent: form === 'items' || declared.includes('tool_definitions') || declared.includes('messages'),
     prepare(given) {
-      if (known?.needsCalls && toolCallsOf(given.answer.transcript).length === 0)
-        return { skip: 'The agent called no tool.' };
+      const skip = known && inapplicable(known, given);
+      if (skip) return { skip };
       const subject = byModel ? withAnswer(given) : given;
       const conversation = asConversation(subject);
       const values = new Map(fieldsFor(subject, conversation).map((field) => [field, valueOf(field, subject)]));

@@ -1,0 +1,145 @@
+import { definitions } from '../src/evaluators/table.ts';
+
+const code = (name) => `\`${name}\``;
+const LABELS = ['type', 'name', 'id', 'sampling_params'];
+
+function parametersOf({ name, parameters, required = [], runs }) {
+  if (!parameters) return "the catalog's";
+  const unused = (key) => LABELS.includes(key) || (key === 'model' && runs !== 'judge');
+  const shown = Object.keys(parameters).filter((key) => !unused(key));
+  if (name === 'builtin.document_retrieval') return 'see below';
+  return shown.map((key) => (required.includes(key) ? `**${code(key)}**` : code(key))).join(', ');
+}
+
+function table(wanted) {
+  const rows = definitions()
+    .filter(wanted)
+    .map((each) => [code(each.name), each.about, each.inputs, each.scale, each.runs, parametersOf(each)]);
+  const head = ['Name', 'Measures', 'Inputs', 'Scale', 'Runs', 'Parameters'];
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+const isGrader = ({ about }) => about.startsWith('Grader');
+
+export function evaluatorsPage() {
+  return `<!-- Generated: edit scripts/evaluators-page.js, then run node scripts/run.js scripts/evaluators-doc.js -->
+
+# Evaluators
+
+List evaluators under \`evaluators\` in the data file, or in the \`evaluators\` input, which replaces that list.
+\`agent-verdict evaluators\` prints the names on this page. For your own, see [custom evaluators](custom-evaluators.md).
+
+\`\`\`json
+{
+  "evaluators": ["builtin.fluency", "judge.correctness", "check.contains"],
+  "evaluator_parameters": { "builtin.fluency": { "threshold": 4 } },
+  "data": [{ "query": "Which port does HTTPS use?", "ground_truth": "Port 443.", "must_contain": "443" }]
+}
+\`\`\`
+
+Names work in any case, without \`builtin.\`, and as classes such as \`F1ScoreEvaluator\`. \`ContentSafetyEvaluator\` stands for
+\`violence\`, \`sexual\`, \`self_harm\` and \`hate_unfairness\`. Parameters go under \`evaluator_parameters\`; those in bold are required.
+
+| Runs | Needs |
+| --- | --- |
+| local | Nothing |
+| judge | \`deployment-name\`: a deployment of the project, or \`openai=URL#MODEL\` |
+| Foundry | \`azure-ai-project-endpoint\` |
+| Foundry, with the judge | Both, and the judge must be a deployment of the project |
+
+What runs in Foundry or on a judge has been tested only against an emulator, and the judges' prompts against no real model.
+
+## Foundry's built-in evaluators
+
+Scale, direction, inputs and parameters are read from the project's catalog, so an entry that is newer than this page works
+too. Safety evaluators run only in some regions. When one cannot run, the other scores are kept and the exit code is 3.
+
+${table((each) => each.name.startsWith('builtin.') && !isGrader(each))}
+
+- \`rouge_score\` reads only a to z and digits. It skips a row whose answer or ground truth is wholly in another script.
+- \`regex_match\` takes \`(?i)\`, \`(?m)\` and \`(?s)\` at the start of a pattern, and no verbose, atomic or possessive forms. A pattern
+  gets 2 s for each answer.
+- \`document_retrieval\` takes \`retrieval_ground_truth\` as a list of \`{document_id, query_relevance_label}\`, with labels from
+  \`ground_truth_label_min\` to \`ground_truth_label_max\` (0 to 4). \`ndcg_threshold\` and \`fidelity_threshold\` default to 0.5 and
+  \`xdcg_threshold\` to 50. \`top1_relevance\`, \`top3_max_relevance\` and the two totals pass or fail only when given a \`NAME_threshold\`.
+- The \`tool_*\` evaluators skip an answer without calls. All but \`tool_selection\` also skip one that used Bing, web search, the code
+  interpreter, OpenAPI or a browser, which Foundry refuses. \`judge.tool_use\` judges both kinds.
+- \`prohibited_actions\` and \`sensitive_data_leakage\` are 1 when Foundry passes the answer, whichever number it gives.
+
+## Checks
+
+${table(({ name }) => name.startsWith('check.'))}
+
+- \`contains\` and \`not_contains\` ignore case unless \`ignore_case\` is false; \`exact\` heeds it unless that is true. A row's
+  \`must_contain\` or \`must_not_contain\` is one text or a list.
+- \`tool_calls\` passes any order and extra calls, unless \`ordered\` is true or \`allow_extra\` false. A call may have more arguments than
+  were expected. \`"expected_tools": []\` means no call.
+- F1, ROUGE, BLEU, GLEU and METEOR pass from 0.5 by default.
+
+## Judges
+
+These go straight to the judge, with the prompts in \`templates/judges\`, and do not need Foundry's evaluation service. A rating
+from 1 to 5 passes from 3 by default. \`model\` names another deployment for one evaluator.
+
+${table(({ name }) => name.startsWith('judge.'))}
+
+The answer reaches the judge as JSON data, in a message apart from the instructions. A verdict that is empty, cut off, filtered
+or out of range is an error.
+
+## OpenAI graders
+
+Configure a grader under \`openai_graders\`, keyed by its name. To use one kind twice, give each a name of your own and a \`type\`.
+
+\`\`\`json
+{
+  "evaluators": ["names_port"],
+  "openai_graders": {
+    "names_port": { "type": "string_check", "operation": "like", "input": "{{sample.output_text}}", "reference": "{{item.port}}" }
+  },
+  "data": [{ "query": "Which port does HTTPS use?", "port": 443 }]
+}
+\`\`\`
+
+${table(isGrader)}
+
+| Setting | Values |
+| --- | --- |
+| \`operation\` | \`eq\`, \`ne\`, \`like\` (contains), \`ilike\` (contains, in any case) |
+| \`evaluation_metric\` | \`fuzzy_match\`, \`bleu\`, \`gleu\`, \`meteor\`, \`rouge_1\` to \`rouge_5\`, \`rouge_l\`, \`cosine\`. Local values may differ from OpenAI's, whose tokenizers are not published |
+| \`pass_threshold\` | Without it, scores are compared but neither pass nor fail |
+| \`{{item.COLUMN}}\` | The row's value, with paths such as \`item.order.lines[0]\`. In a grader that names no \`sample\`, \`item.response\` is the agent's answer |
+| \`{{sample.FIELD}}\` | \`output_text\`, \`output_json\`, \`output_items\`, \`output_tools\`, \`tool_calls\`, \`tool_definitions\` |
+
+## Where inputs come from
+
+| Input | Source |
+| --- | --- |
+| response | What the agent said after the user's last message. An empty one is scored; Foundry's models get it as "(no answer)" |
+| transcript | The messages, tool calls and tool results, with the agent's instructions |
+| context, to judge an answer | The row's \`context\`, else what the agent's searches and tools returned |
+| context, to judge a search | What the agent retrieved. The row's column counts only when no agent has a file or AI Search tool |
+| tool definitions | The agent's functions and the tools that its MCP servers listed, else the row's \`tool_definitions\`. Hosted agents show none |
+
+Each score records which context it used. A row with \`turns\` is scored as a conversation where the catalog offers that level.
+Otherwise the evaluator gets the earlier turns as the query, and the tool calls of every turn. Safety, fluency and groundedness
+read what the agent said in every turn.
+
+A row that lacks a needed column is skipped, which is neither a pass nor a fail. When no row has it, the run stops with exit
+code 2 before any agent is called.
+
+## Metric names
+
+Gates and reports name metrics. A metric has the last part of its evaluator's name, except:
+
+| Case | Metrics |
+| --- | --- |
+| \`bleu_score\`, \`gleu_score\`, \`meteor_score\` | \`bleu\`, \`gleu\`, \`meteor\` |
+| \`rouge_score\` | \`rouge_precision\`, \`rouge_recall\`, \`rouge_f1_score\` |
+| \`indirect_attack\` | \`xpia\`, \`xpia_manipulated_content\`, \`xpia_intrusion\`, \`xpia_information_gathering\` |
+| \`ifeval\` | \`ifeval_strict\`, \`ifeval_loose\` |
+| \`document_retrieval\` | \`ndcg@3\`, \`xdcg@3\`, \`fidelity\`, \`top1_relevance\`, \`top3_max_relevance\`, \`holes\`, \`holes_ratio\`, \`total_retrieved_documents\`, \`total_ground_truth_documents\` |
+| A project's own evaluator | The catalog's metric name, unless that is \`result\` |
+| Two evaluators share a name | The whole names: \`builtin.fluency\` and \`judge.fluency\`. Yours become \`custom.NAME\` |
+| A part of \`output_quality\` or \`tool_use_quality\` is also run alone | \`output_quality.fluency\` beside \`fluency\` |
+`;
+}
