@@ -97,6 +97,7 @@ export async function postComment(options: CommentOptions): Promise<string | und
     await updateOrCreate(api, { owner, repo, issue_number: pullRequest }, marker, `${marker}\n${body}`);
     return undefined;
   } catch (error) {
+    if (signal?.aborted) return 'The pull request comment was not posted: the run was cancelled.';
     const cause = deadline.aborted ? `GitHub did not answer within ${deadlineMs / 1000} s.` : explain(error);
     // fetch quotes a header that it cannot send, and a proxy may answer with a whole page.
     return `The pull request comment was not posted: ${(token ? cause.replaceAll(token, '***') : cause).slice(0, 400)}`;

@@ -8,7 +8,6 @@ import {
   formatChangeInterval,
   formatDrop,
   formatInterval,
-  formatScore,
   formatValue,
   joined,
   NO_VALUE,
@@ -55,6 +54,7 @@ export interface FigureTable {
 }
 
 const TONE_ORDER: Tone[] = ['bad', 'warning', 'good', 'neutral'];
+const MOST_UNFOLDED = 2;
 const UNDECIDED = { verdict: 'left to merge', remark: '', tone: 'neutral' } as const;
 
 export function baselineOf({ agents }: Results): AgentInfo | undefined {
@@ -169,4 +169,22 @@ export function figureTables(results: Results): FigureTable[] {
       failed: failedGates.length > 0,
     };
   });
+}
+
+/** The tables for a page: failed candidates first, and the others folded when there are many. */
+export function arrange(tables: FigureTable[]) {
+  return tables
+    .filter(({ lines }) => lines.length > 0)
+    .sort((a, b) => Number(b.failed) - Number(a.failed))
+    .map((table) => {
+      const having = (verdict: string) => {
+        const found = table.lines.filter((line) => line.verdict === verdict);
+        return found.length > 0 && `${plural(found.length, 'metric')} ${verdict}`;
+      };
+      return {
+        ...table,
+        tally: joined([table.failed && 'failed', having('degraded'), having('improved')]) || 'no change shown',
+        folded: tables.length > MOST_UNFOLDED && !table.failed,
+      };
+    });
 }

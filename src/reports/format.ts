@@ -78,6 +78,7 @@ export function formatValue(value: number | null | undefined, measure: Measure):
 
 /** One answer's score, as short as it can be. */
 export function formatScore(value: number): string {
+  if (Number.isInteger(value) && value >= 0) return String(value);
   return signed(value, String(Number(Math.abs(value).toFixed(Math.abs(value) < 0.01 ? 4 : 2))), '');
 }
 

@@ -7,7 +7,7 @@ import diffScript from '../../templates/reports/word-diff.browser.js';
 import type { Results } from '../model/results.ts';
 import { distributionsOf } from './distributions.ts';
 import { explorerData } from './explorer.ts';
-import { figureTables, type Tone } from './figures.ts';
+import { arrange, figureTables, type Tone } from './figures.ts';
 import { count, firstOf } from './format.ts';
 import { agentsOf, describeCost, doubtsOf, overviewOf, sentences } from './overview.ts';
 import { onAxis, type Plot } from './plot.ts';
@@ -38,7 +38,7 @@ export function renderHtml(results: Results): string {
     reason: overview.headline.replace(/^(Passed|Failed|Incomplete): /, ''),
     problems: firstOf([...overview.failures, ...overview.incomplete], MOST.items),
     cautions: firstOf([...overview.cautions, ...doubtsOf(results)], MOST.items),
-    tables: tables.filter(({ lines }) => lines.length > 0),
+    tables: arrange(tables),
     compared: tables.some(({ baseline }) => baseline !== undefined),
     distributions: distributionsOf(results),
     slices: sliceTables(results, tables, MOST),

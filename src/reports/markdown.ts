@@ -1,19 +1,19 @@
 // What the step summary and the pull request comment share: escaping, the table of figures, and fitting a size limit.
 import verdict from '../../templates/reports/verdict.md.hbs';
-import { escapeMarkdown, markdownCode } from './escape.ts';
-import type { FigureTable, Tone } from './figures.ts';
-import { count, joined } from './format.ts';
+import { escapeMarkdown, escapeXml, markdownCode } from './escape.ts';
+import { arrange, type FigureTable, type Tone } from './figures.ts';
+import { count } from './format.ts';
 import { drawInText } from './plot.ts';
 
 /** Shapes differ as well as colours, and a word always follows. */
 const MARKS: Record<Tone, string> = { bad: '❌', warning: '⚠️', good: '✅', neutral: '➖' };
-/** With more candidates than this, only those that failed are unfolded. */
-const MOST_UNFOLDED = 2;
 
 export const MARKDOWN_OPTIONS = {
   helpers: {
     text: escapeMarkdown,
     code: markdownCode,
+    /** For a line of raw HTML, where Markdown's escapes mean nothing. */
+    html: escapeXml,
     count,
     draw: drawInText,
     mark: (tone: Tone) => MARKS[tone],
@@ -26,22 +26,11 @@ export const MARKDOWN_OPTIONS = {
 };
 
 export function figuresView(tables: FigureTable[], mostLines: number) {
-  const shown = tables
-    .filter(({ lines }) => lines.length > 0 && mostLines > 0)
-    .sort((a, b) => Number(b.failed) - Number(a.failed))
-    .map((table) => {
-      const having = (verdict: string) => {
-        const amount = table.lines.filter((line) => line.verdict === verdict).length;
-        return amount > 0 && `${amount} ${verdict}`;
-      };
-      return {
-        ...table,
-        lines: table.lines.slice(0, mostLines),
-        moreLines: Math.max(0, table.lines.length - mostLines),
-        tally: joined([table.failed && 'failed', having('degraded'), having('improved')]) || 'no change shown',
-        folded: tables.length > MOST_UNFOLDED && !table.failed,
-      };
-    });
+  const shown = (mostLines > 0 ? arrange(tables) : []).map((table) => ({
+    ...table,
+    lines: table.lines.slice(0, mostLines),
+    moreLines: Math.max(0, table.lines.length - mostLines),
+  }));
   return { tables: shown, several: shown.length > 1, compared: shown.some(({ baseline }) => baseline !== undefined) };
 }
 

@@ -58,7 +58,8 @@ export function indexAnswers({ answers }: Results): (agent: string | undefined, 
 
 function read(answers: Answer[], metric: string): Reading {
   const reading: Reading = { mean: undefined, passes: 0, failures: 0, skips: 0, errors: 0 };
-  let [sum, scored] = [0, 0];
+  let sum = 0;
+  let scored = 0;
   for (const { scores } of answers) {
     const score = own(scores, metric);
     if (score?.status === 'skipped') reading.skips++;
@@ -83,7 +84,8 @@ function lossOf(metric: Metric, before: Reading, after: Reading): number {
 
 export function outcomesOf({ answers, baselineAnswers }: Pairing, metrics: Metric[]): MetricOutcome[] {
   return metrics.map((metric) => {
-    const [before, after] = [read(baselineAnswers, metric.name), read(answers, metric.name)];
+    const before = read(baselineAnswers, metric.name);
+    const after = read(answers, metric.name);
     return { metric, before, after, loss: lossOf(metric, before, after) };
   });
 }
@@ -126,7 +128,8 @@ export function rankPairings(results: Results): RankedPairing[] {
   const broken = brokenGates(results);
   const decisive = new Set(results.gates.filter(({ passed }) => !passed).map(({ metric }) => metric));
   const rank = (row: ResultRow, agent: string): RankedPairing => {
-    const [answers, baselineAnswers] = [answersOf(agent, row.id), answersOf(baseline, row.id)];
+    const answers = answersOf(agent, row.id);
+    const baselineAnswers = answersOf(baseline, row.id);
     const broke = broken.get(agent)?.get(row.id);
     const severity = (broke?.size ?? 0) * GATE_SEVERITY;
     const pairing: RankedPairing = { row, agent, answers, baselineAnswers, broke, worse: [], severity };

@@ -5,6 +5,7 @@ import { escapeLog } from './escape.ts';
 
 const COLUMNS = 80;
 const GAP = '  ';
+const WIDEST_CHARACTER = 2;
 
 export interface TableStyle {
   /** Indexes of the columns that hold figures. */
@@ -36,7 +37,9 @@ export function paragraph(text: string, bullet = ''): string {
 }
 
 function widest(texts: string[], separator: RegExp): number {
-  return texts.flatMap((text) => text.split(separator)).reduce((most, part) => Math.max(most, stringWidth(part)), 1);
+  return texts
+    .flatMap((text) => text.split(separator))
+    .reduce((most, part) => Math.max(most, stringWidth(part)), WIDEST_CHARACTER);
 }
 
 /** Narrows the widest column that can wrap between words, and breaks words only when that is not enough. */
@@ -50,7 +53,7 @@ function columnWidths(columns: string[][]): number[] {
     const wrappable = sizes.filter(({ width, word }) => width > word);
     (wrappable.length > 0 ? wrappable : sizes).reduce((a, b) => (b.width > a.width ? b : a)).width--;
   }
-  return sizes.map(({ width }) => Math.max(2, width));
+  return sizes.map(({ width }) => Math.max(WIDEST_CHARACTER, width));
 }
 
 export function layOutTable(head: string[], rows: string[][], { alignRight = [], paint }: TableStyle): string {

@@ -104,5 +104,5 @@ test.each([
 test('gives up at the deadline, or when the run is cancelled', async () => {
   github.intercept = () => 'hang';
   expect(await post('text', { deadlineMs: 50 })).toMatch('did not answer within 0.05 s');
-  expect(await post('text', { signal: AbortSignal.abort() })).toMatch('aborted');
+  expect(await post('text', { signal: AbortSignal.abort() })).toMatch('cancelled');
 });

@@ -1,0 +1,14 @@
+// Times the three report files: node scripts/run.js test/reports/measure.js [ANSWERS] [CHARACTERS OF EACH]
+import { renderHtml, renderJunit, renderSummary } from '../../src/reports/index.ts';
+import { resultsOf } from './observations.js';
+
+const [answers = 4000, length = 500] = process.argv.slice(2).map(Number);
+const results = resultsOf({ rows: answers / 2, padding: ' word'.repeat(length / 5) });
+const peakBefore = process.resourceUsage().maxRSS;
+
+for (const render of [renderSummary, renderHtml, renderJunit]) {
+  const start = performance.now();
+  const bytes = Buffer.byteLength(render(results));
+  console.log(`${render.name}: ${(performance.now() - start).toFixed(0)} ms, ${(bytes / 1e6).toFixed(2)} MB`);
+}
+console.log(`Peak memory grew by ${((process.resourceUsage().maxRSS - peakBefore) / 1024).toFixed(0)} MiB`);
