@@ -162,10 +162,16 @@ function id(cell: Cell): Json {
   return cell.written ?? cell.value;
 }
 
-/** A column that only evaluators read, and that a table can hold only as JSON text. */
-function structuredInTable(field: string) {
-  return ({ value }: Cell, isTable: boolean) => (isTable ? structured(value, field) : value);
-}
+/** Evaluators check these themselves. They are listed so that a heading such as "Forbidden Tools" is not overlooked. */
+const FOR_EVALUATORS = [
+  'must_contain',
+  'must_not_contain',
+  'forbidden_tools',
+  'tool_definitions',
+  'expected_actions',
+  'retrieval_ground_truth',
+  'retrieved_documents',
+];
 
 /** The columns that have a meaning, and how a cell that is not blank becomes the form that the rest of the run expects. */
 export const FIELDS: Record<string, (cell: Cell, isTable: boolean) => Json | undefined> = {
@@ -178,8 +184,5 @@ export const FIELDS: Record<string, (cell: Cell, isTable: boolean) => Json | und
   tool_mocks: toolMocks,
   must_pass: flag('must_pass'),
   may_block: flag('may_block'),
-  tool_definitions: structuredInTable('tool_definitions'),
-  expected_actions: structuredInTable('expected_actions'),
-  retrieval_ground_truth: structuredInTable('retrieval_ground_truth'),
-  retrieved_documents: structuredInTable('retrieved_documents'),
+  ...Object.fromEntries(FOR_EVALUATORS.map((field) => [field, ({ value }: Cell) => value])),
 };

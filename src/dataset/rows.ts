@@ -70,7 +70,14 @@ function unusedColumns(free: string[], sources: Map<string, Source>, document: D
   const used = new Set([...sources.values()].flatMap(({ columns }) => columns));
   const unused = free.filter((column) => !used.has(column));
   const truth = sources.has('ground_truth') ? undefined : unused.find((column) => MAYBE_TRUTH.includes(fold(column)));
-  const misspelt = ['ground_truth', 'expected_tools', 'must_pass', 'may_block', 'tool_mocks'].flatMap((field) => {
+  const misspelt = [
+    'ground_truth',
+    'expected_tools',
+    'must_pass',
+    'may_block',
+    'tool_mocks',
+    'forbidden_tools',
+  ].flatMap((field) => {
     const column = closest(
       field,
       unused.filter((name) => Math.abs(name.length - field.length) <= 1),

@@ -52,6 +52,10 @@ describe('columns', () => {
     expect(await notesFor('ground_truth', ['kind', 'kind', 'kind'])).toBe('');
   });
 
+  test('the columns of evaluators are found in any spelling too', async () => {
+    expect(await inputs('a.csv', 'Query,Forbidden Tools\na,refund')).toMatchObject([{ forbidden_tools: 'refund' }]);
+  });
+
   test('a misspelt column is pointed out', async () => {
     expect((await read('a.csv', 'query,must_pas\na,yes')).notes).toEqual([
       expect.stringContaining('Did you mean "must_pass"?'),
