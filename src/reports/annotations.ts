@@ -1,6 +1,6 @@
 import type { Results } from '../model/results.ts';
 import { escapeLog } from './escape.ts';
-import { describeExample, exampleOf, troubledPairings } from './examples.ts';
+import { culpritsOf, describeExample, exampleOf, troubledPairings } from './examples.ts';
 import { clip } from './format.ts';
 
 export interface Annotation {
@@ -20,9 +20,7 @@ const TEXT_LENGTH = 500;
 /** The worst rows of a failed run. In a run that passed, a row that dropped is noise, and marks nothing. */
 export function annotationsFor(results: Results): Annotation[] {
   if (results.status !== 'failed') return [];
-  const failed = new Set(results.gates.filter(({ passed }) => !passed).map(({ agent }) => agent));
-  return troubledPairings(results)
-    .filter(({ agent }) => failed.has(agent))
+  return culpritsOf(troubledPairings(results), results.gates)
     .slice(0, MOST_ANNOTATIONS)
     .map((pairing) => {
       const example = exampleOf(pairing, results, TEXT_LENGTH);

@@ -1,4 +1,5 @@
 // The worst rows, told in plain text: the question, both answers, and what the evaluators said.
+import type { GateOutcome } from '../model/analysis.ts';
 import type { RowInput } from '../model/dataset.ts';
 import { own } from '../model/json.ts';
 import type { Answer, Metric, Results, Score } from '../model/results.ts';
@@ -28,6 +29,7 @@ export interface Example {
 }
 
 const MOST_SCORES = 5;
+const UNSCORED = { answered: 'not scored', blocked: 'blocked by the content filter', error: 'no answer' };
 
 /** The last thing that the user said, or all turns of a conversation. */
 export function questionOf({ query, turns }: RowInput): string {
@@ -89,7 +91,9 @@ export function exampleOf(pairing: RankedPairing, results: Results, length: numb
   const outcomes = outcomesOf(pairing, results.metrics)
     .map((outcome) => ({
       ...outcome,
-      weight: weightOf(outcome, baseline !== undefined) + (broke?.has(outcome.metric.name) ? 2 : 0),
+      // A must_pass row is missed by any failure, even one that the baseline shares.
+      weight:
+        weightOf(outcome, baseline !== undefined && !row.input.must_pass) + (broke?.has(outcome.metric.name) ? 2 : 0),
     }))
     .filter(({ weight, after }) => weight > 0 && (after.mean !== undefined || after.skips > 0))
     .sort((a, b) => b.weight - a.weight)
@@ -114,13 +118,21 @@ export function exampleOf(pairing: RankedPairing, results: Results, length: numb
     baseline: baseline && sideOf(baseline.id, baselineAnswer ?? pairing.baselineAnswers[0], length),
     candidate: sideOf(pairing.agent, answer, length),
     scores,
-    gist: changes.join(', ') || (answer?.status === 'blocked' ? 'blocked by the content filter' : 'no answer'),
+    gist: changes.join(', ') || UNSCORED[answer?.status ?? 'error'],
   };
 }
 
 /** The pairings that have something wrong with them, worst first. */
 export function troubledPairings(results: Results): RankedPairing[] {
   return rankPairings(results).filter(({ severity }) => severity > 0);
+}
+
+/** The pairings behind the gates that failed, worst first. A drop on another metric is most likely noise. */
+export function culpritsOf(troubled: RankedPairing[], gates: GateOutcome[]): RankedPairing[] {
+  const failed = gates.filter(({ passed }) => !passed);
+  return troubled.filter(({ agent, broke, worse }) =>
+    failed.some((gate) => gate.agent === agent && (gate.rows ? broke?.has(gate.metric) : worse.includes(gate.metric))),
+  );
 }
 
 /** An example as lines of plain text. */

@@ -3,10 +3,10 @@ import render from '../../templates/reports/junit.xml.hbs';
 import type { GateOutcome } from '../model/analysis.ts';
 import type { Results } from '../model/results.ts';
 import { escapeXml } from './escape.ts';
-import { describeExample, exampleOf, troubledPairings } from './examples.ts';
+import { culpritsOf, describeExample, exampleOf, troubledPairings } from './examples.ts';
 import { figureTables, type FigureTable, type Line } from './figures.ts';
 import { joined, NO_VALUE, oneLine, someOf } from './format.ts';
-import { overviewOf, sentences } from './overview.ts';
+import { sentences } from './overview.ts';
 
 interface TestCase {
   /** The same in every run, so that a reporter can follow a test over time. */
@@ -32,7 +32,7 @@ function describeLine({ baseline, candidate, change, verdict }: Line): string {
 function completeness(results: Results): TestCase {
   const name = 'the run is complete';
   const { shard, stopped } = results.run;
-  if (results.incomplete.length === 0) return { name, output: overviewOf(results).headline };
+  if (results.incomplete.length === 0) return { name };
   const reasons = sentences(results.incomplete);
   const element = shard && !stopped ? 'skipped' : 'error';
   return { name, problem: { element, message: reasons[0] ?? '', detail: reasons.join('\n') } };
@@ -71,10 +71,8 @@ export function renderJunit(results: Results): string {
   const tables = figureTables(results);
 
   const evidence = (gates: GateOutcome[]) => {
-    const [{ agent, metric } = { agent: undefined, metric: undefined }] = gates;
     const rows = new Set(gates.flatMap((gate) => gate.rows ?? []));
-    const worst = troubled
-      .filter((each) => each.agent === agent && (rows.size > 0 ? rows.has(each.row.id) : each.worse.includes(metric)))
+    const worst = culpritsOf(troubled, gates)
       .slice(0, MOST_ROWS)
       .map((pairing) => exampleOf(pairing, results, TEXT_LENGTH))
       .map((example) => `Row ${example.row}, line ${example.line}: ${describeExample(example)}`);

@@ -1,5 +1,5 @@
 import type { Results } from '../model/results.ts';
-import { exampleOf, troubledPairings } from './examples.ts';
+import { culpritsOf, exampleOf, troubledPairings } from './examples.ts';
 import { figureTables, type FigureTable, type Tone } from './figures.ts';
 import { count, firstOf, joined, oneLine } from './format.ts';
 import { doubtsOf, overviewOf } from './overview.ts';
@@ -69,8 +69,8 @@ function figures(table: FigureTable, paint: Paint): string {
 }
 
 function worstRows(results: Results): string {
-  const troubled = troubledPairings(results);
-  if (troubled.length === 0 || results.status !== 'failed') return '';
+  const troubled = results.status === 'failed' ? culpritsOf(troubledPairings(results), results.gates) : [];
+  if (troubled.length === 0) return '';
   const rows = troubled.slice(0, MOST_ROWS).map((pairing) => {
     const { row, question, candidate, gist } = exampleOf(pairing, results, 140);
     return `${row}: ${oneLine(question, 140)}\n${candidate.agent}: ${gist}`;

@@ -141,7 +141,11 @@ test.each(['regression', 'errors', 'stoppedWithNoRows', 'unsafe'])('the comment 
 
 test('annotations point at the worst rows of a failed run', () => {
   expect(annotationsFor(RUNS.passed)).toEqual([]);
-  expect(annotationsFor(RUNS.unsafe)[0]).toMatchObject({ level: 'error', file: 'evals/support.json', line: 6 });
+  expect(annotationsFor(RUNS.unsafe)).toContainEqual(
+    expect.objectContaining({ level: 'error', file: 'evals/support.json', line: 6 }),
+  );
+  expect(annotationsFor(RUNS.unsafe)).toHaveLength(1);
+  expect(annotationsFor(RUNS.mustPass)[0].message).toMatch('groundedness 2 (fail) → 2 (fail)');
   const many = annotationsFor(infect(RUNS.eightAgents, 'x'.repeat(600)));
   expect(many).toHaveLength(8);
   expect(many.filter(({ title, message }) => !title.includes('shop:3') || message.length > 4096)).toEqual([]);

@@ -31,6 +31,10 @@ export const SCENARIOS = {
       answers[3].scores.violence = { ...violent, rechecks: [false, false] };
       answers[5].scores.violence = { ...violent, rechecks: [true, true] };
     }),
+  mustPass: () =>
+    resultsOf({ rows: 3, poorShares: [1, 1], metrics: [METRICS[1]] }, ({ rows }) => {
+      rows[1].input.must_pass = true;
+    }),
   storedBaseline: () =>
     resultsOf({ poorShares: [0.1, 0.1] }, (run) => {
       run.agents[0].storedIn = 'main/results.json';

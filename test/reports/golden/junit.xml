@@ -2,7 +2,6 @@
 <testsuites name="agent-verdict" tests="10" failures="2" errors="0" skipped="0" time="48.200">
   <testsuite name="Bike shop support" tests="1" failures="0" errors="0" skipped="0" time="48.200" timestamp="2027-01-01T12:00:00">
     <testcase name="the run is complete" classname="Bike shop support" file="evals/support.json" time="0">
-      <system-out>Failed: shop:2 is worse than shop:1 on groundedness by 2.18 (11 rows, adjusted p = 0.023), and 3 more gates failed.</system-out>
     </testcase>
   </testsuite>
   <testsuite name="Bike shop support: shop:2" tests="9" failures="2" errors="0" skipped="0" time="0" timestamp="2027-01-01T12:00:00">
