@@ -75,7 +75,11 @@ export function observe({ rows = 40, poorShares = [0.05, 0.5], metrics = METRICS
     const [topic, product] = [TOPICS[index % TOPICS.length], PRODUCTS[Math.floor(index / 3) % PRODUCTS.length]];
     const input = { query: topic.ask(product), ground_truth: topic.good(product), category: topic.category };
     const id = `${topic.category}-${index + 1}`;
-    return { topic, product, row: { id, line: index + 5, input, hash: `row-${index}`, promptHash: `prompt-${index}` } };
+    return {
+      topic,
+      product,
+      row: { id, line: index + 5, position: index, input, hash: `row-${index}`, promptHash: `prompt-${index}` },
+    };
   });
   const answer = ({ topic, product, row }, agent, index, repeat) => {
     const poor = random() < poorShares[index];
