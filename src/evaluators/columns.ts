@@ -68,5 +68,7 @@ function misshapen(evaluator: string, { columns, shape }: Need, { rows, path }: 
 }
 
 export function columnProblems(evaluator: string, all: Need[], dataset: Dataset): Problem[] {
+  // A file whose rows could not be read has been reported for that.
+  if (dataset.rows.length === 0) return [];
   return all.flatMap((need) => [...absence(evaluator, need, dataset), ...misshapen(evaluator, need, dataset)]);
 }
