@@ -65,6 +65,7 @@ describe('patterns', () => {
     [String.raw`\blo\b`, 'vélo', false],
     [String.raw`\d`, '٣', true],
     [String.raw`a\Z`, 'a\n', false],
+    ['^$', 'a😀b', false],
     ['(?m)^b$', 'a\nb\nc', true],
     ['a.b', 'a\nb', false],
     ['(?s)a.b', 'a\nb', true],

@@ -17,6 +17,7 @@ const PHRASES = {
   description: 'a text or a list of texts',
 };
 const LISTED = { scale: 'pass/fail', runs: 'local' };
+const SEARCH = { ...LISTED, parameters: { values: TEXTS, ignore_case: BOOLEAN } };
 
 /** An accent can be stored in two ways that look the same. */
 function comparable(text: string, ignoreCase: boolean): string {
@@ -61,11 +62,10 @@ const exact: Definition = {
 };
 
 const contains: Definition = {
-  ...LISTED,
+  ...SEARCH,
   name: 'check.contains',
   inputs: 'response, must_contain or ground_truth',
   about: "The answer holds all of values and the row's must_contain, in any case; with neither, the ground truth",
-  parameters: { values: TEXTS, ignore_case: BOOLEAN },
   create({ parameters, dataset }): Draft<Search> {
     // The choice is made for the file: a row without phrases must not be held to its whole ground truth.
     const phrased = dataset.rows.some(({ input }) => phrasesOf(input, 'must_contain', parameters).length > 0);
@@ -90,11 +90,10 @@ const contains: Definition = {
 };
 
 const notContains: Definition = {
-  ...LISTED,
+  ...SEARCH,
   name: 'check.not_contains',
   inputs: 'response, must_not_contain',
   about: "No turn holds any of values or the row's must_not_contain, in any case",
-  parameters: { values: TEXTS, ignore_case: BOOLEAN },
   create: ({ parameters }): Draft<Search> => ({
     runs: 'local',
     metrics: [passFailMetric('not_contains')],

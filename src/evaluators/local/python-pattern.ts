@@ -63,5 +63,6 @@ export function pythonPattern(pattern: string): RegExp {
     if (token.startsWith('[') && token.length > 1) return characterClass(token);
     return byFlag.get(token) ?? OUTSIDE_CLASS.get(token) ?? portable(token);
   });
-  return new RegExp(source, flags.includes('i') ? 'iu' : 'u');
+  // V8 also tries a match between the halves of an emoji, where nothing seems to come before or after.
+  return new RegExp(`(?:^|(?<=[^]))(?:${new RegExp(source, 'u').source})`, flags.includes('i') ? 'iu' : 'u');
 }
