@@ -90,6 +90,8 @@ export interface Answer {
 }
 
 export interface ResultRow extends Row {
+  /** Its place among the file's rows, from 0. */
+  position: number;
   /** Of the whole input. */
   hash: string;
   /** Of what an agent is given: query or turns, tool mocks and approvals. */

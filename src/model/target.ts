@@ -1,4 +1,3 @@
-import type { Row } from './dataset.ts';
 import type { JsonObject } from './json.ts';
 import type { AgentInfo, Usage } from './results.ts';
 import type { Item } from './transcript.ts';
@@ -17,8 +16,8 @@ export interface Reply {
   /** Set when a content filter stopped the prompt or the output: what the service said. */
   blocked?: string;
   usage?: Usage;
-  /** The request that succeeded, without any wait or retry before it. Absent for answers from a file. */
-  latencyMs?: number;
+  /** The request that succeeded, without any wait or retry before it. */
+  latencyMs: number;
 }
 
 /** One conversation. It remembers what was said, so `send` takes only the new items. */
@@ -31,5 +30,25 @@ export interface Session {
 export interface Target {
   info: Omit<AgentInfo, 'role'>;
   profile: AgentProfile;
-  open(row: Row, signal: AbortSignal): Promise<Session>;
+  open(): Promise<Session>;
 }
+
+export interface FoundryAgentSpec {
+  type: 'agent';
+  name: string;
+  /** A version, or `latest`, `previous` or `live`. */
+  version: string;
+}
+
+export interface ServerSpec {
+  type: 'openai';
+  url: string;
+  model: string;
+}
+
+export type LiveSpec = FoundryAgentSpec | ServerSpec | { type: 'model'; deployment: string };
+
+/** An entry of `agent-ids`. */
+export type AgentSpec = { written: string } & (
+  LiveSpec | { type: 'column'; column: string } | { type: 'results'; path: string; agent?: string }
+);

@@ -1,0 +1,19 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { build } from 'esbuild';
+import { esbuildOptions } from './esbuild-options.js';
+import { writeNotices } from './notices.js';
+
+await rm('dist', { recursive: true, force: true });
+const { metafile } = await build({
+  ...esbuildOptions,
+  entryPoints: ['src/entry/main.ts'],
+  outdir: 'dist',
+  // Chunks let a run load only the SDKs that it uses.
+  splitting: true,
+  minify: true,
+  legalComments: 'none',
+  metafile: true,
+});
+// The image holds dist alone.
+await writeFile('dist/package.json', '{ "type": "module" }\n');
+await writeNotices(metafile, 'dist/THIRD-PARTY-NOTICES.txt');

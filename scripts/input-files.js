@@ -1,0 +1,54 @@
+// The files that list the inputs, made from their one declaration. `npm run generate` writes them; a test compares them.
+import { readFileSync } from 'node:fs';
+import { stringify } from 'yaml';
+import { declarations, shownDefault } from '../src/inputs/declarations.ts';
+
+const OUTPUTS = {
+  status: 'passed, failed or incomplete, whatever fail-on is; error after bad input.',
+  'results-path': 'results.json, relative to the workspace.',
+  'report-path': 'report.html, relative to the workspace.',
+  regressions: 'How many gated comparisons are degraded.',
+  improvements: 'How many gated comparisons are improved.',
+};
+
+function actionFile(name, runs) {
+  const inputs = declarations().map(([input, declaration]) => {
+    const shown = declaration.actionDefault ? undefined : shownDefault(declaration);
+    // Defaults are described rather than given, so that an input left out can be told from one that is set.
+    const description = `${declaration.about}${shown ? ` Default: ${shown}.` : ''}`;
+    return [input, { description, default: declaration.actionDefault }];
+  });
+  const action = {
+    name,
+    description: JSON.parse(readFileSync('package.json', 'utf8')).description,
+    branding: { icon: 'check-circle', color: 'green' },
+    inputs: Object.fromEntries(inputs),
+    outputs: Object.fromEntries(Object.entries(OUTPUTS).map(([output, description]) => [output, { description }])),
+    runs,
+  };
+  return `# Made by \`npm run generate\` from src/inputs/declarations.ts.\n${stringify(action, { lineWidth: 0, singleQuote: true })}`;
+}
+
+function table(head, rows) {
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
+}
+
+function withTables(page) {
+  const inputs = declarations().map(([name, declaration]) => {
+    const shown = shownDefault(declaration) ?? '';
+    const about = `${declaration.actionOnly ? 'Action only. ' : ''}${declaration.about}`;
+    return [`\`${name}\``, shown && !declaration.otherwise ? `\`${shown}\`` : shown, about];
+  });
+  const outputs = Object.entries(OUTPUTS).map(([name, about]) => [`\`${name}\``, about]);
+  return page
+    .replace(/^\| Input \|.*\n(\|.*\n)*/m, () => table(['Input', 'Default', 'Meaning'], inputs))
+    .replace(/^\| Output \|.*\n(\|.*\n)*/m, () => table(['Output', 'Value'], outputs));
+}
+
+export function inputFiles() {
+  return {
+    'action.yml': actionFile('Agent Verdict', { using: 'docker', image: 'Dockerfile' }),
+    'node/action.yml': actionFile('Agent Verdict (Node)', { using: 'node24', main: '../dist/main.js' }),
+    'docs/inputs.md': withTables(readFileSync('docs/inputs.md', 'utf8')),
+  };
+}

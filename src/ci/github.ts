@@ -1,0 +1,33 @@
+// What the runner is told, through @actions/core. All text has been masked and defused before it gets here.
+import { appendFile, readFile } from 'node:fs/promises';
+import * as core from '@actions/core';
+import { isObject, parseJson } from '../model/json.ts';
+
+export const mintAssertion = (audience: string) => core.getIDToken(audience);
+
+export function setOutputs(outputs: Record<string, string | number>): void {
+  for (const [name, value] of Object.entries(outputs)) core.setOutput(name, value);
+}
+
+export interface Notice {
+  level: 'error' | 'warning';
+  message: string;
+  title?: string;
+  file?: string;
+  line?: number;
+}
+
+export function annotate({ level, message, title, file, line }: Notice): void {
+  core[level](message, { title, file, startLine: line });
+}
+
+/** `core.summary` would do the same, but finds the file in the environment and keeps global state. */
+export function appendSummary(file: string, markdown: string): Promise<void> {
+  return appendFile(file, markdown);
+}
+
+export async function pullRequestIn(eventFile: string): Promise<number | undefined> {
+  const event = parseJson(await readFile(eventFile, 'utf8').catch(() => ''));
+  const number = isObject(event) && isObject(event.pull_request) ? event.pull_request.number : undefined;
+  return typeof number === 'number' ? number : undefined;
+}

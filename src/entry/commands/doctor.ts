@@ -1,0 +1,82 @@
+import { checkAccess } from '../../foundry/index.ts';
+import { parseAgentId } from '../../inputs/agent-ids.ts';
+import { FaultError, InputError, describeProblem } from '../../model/errors.ts';
+import type { Job } from '../../pipeline/job.ts';
+import { makePlan } from '../../pipeline/plan.ts';
+import { unlessStopped } from '../../pipeline/run.ts';
+import { createJob } from '../job.ts';
+import type { Clients } from '../services.ts';
+import type { Shell } from '../shell.ts';
+import type { Command } from './command.ts';
+
+class Checklist {
+  failures = 0;
+
+  constructor(
+    private readonly job: Job,
+    private readonly shell: Shell,
+  ) {}
+
+  /** `step` says what it found. */
+  async check(subject: string, step: () => Promise<string>): Promise<boolean> {
+    try {
+      this.shell.print(`ok    ${subject}: ${await unlessStopped(this.job, step())}`);
+      return true;
+    } catch (error) {
+      if (this.job.control.stopped) throw error;
+      const problems = error instanceof InputError ? error.problems : error instanceof FaultError ? [error.fault] : [];
+      if (problems.length === 0) throw error;
+      for (const problem of problems) this.shell.print(`FAIL  ${subject}: ${describeProblem(problem)}`);
+      this.failures++;
+      return false;
+    }
+  }
+}
+
+async function checkProject(list: Checklist, { project }: Clients): Promise<boolean> {
+  if (!project) return true;
+  const signedIn = await list.check('Sign-in', async () => {
+    await project.tokens.get();
+    return project.tokens.signIn.name;
+  });
+  return (
+    signedIn && list.check('Endpoint and role', () => checkAccess(project, 'agents').then(() => project.endpoint.href))
+  );
+}
+
+async function checkAgent(written: string, services: Clients): Promise<string> {
+  const spec = parseAgentId(written);
+  if (spec.type === 'column' || spec.type === 'results') return `${written} needs no call`;
+  const { info } = await services.openTarget(spec);
+  return `${info.id} (${[info.kind, info.model].filter(Boolean).join(', ')})`;
+}
+
+async function checkData(job: Job, services: Clients): Promise<string> {
+  const { rows, evaluators, notes } = await makePlan(job);
+  if (services.project && evaluators.some(({ runs }) => runs === 'foundry')) {
+    await checkAccess(services.project, 'evals');
+    await services.catalog?.list();
+  }
+  return [`${rows.length} rows; ${evaluators.map(({ name }) => name).join(', ')}`, ...notes].join('\n      ');
+}
+
+/** Checks whatever the inputs name, from sign-in upwards, and calls no agent or judge. */
+export const doctorCommand: Command = async (inputs, shell) => {
+  const job = await createJob(inputs, shell);
+  const { services } = job;
+  const agents = inputs['agent-ids'] ?? [];
+  if (!services.project && agents.length === 0 && !inputs['deployment-name']) {
+    throw new InputError({
+      message: 'There is nothing to check.',
+      remedy: 'Give the inputs of a run, or at least azure-ai-project-endpoint.',
+    });
+  }
+  const list = new Checklist(job, shell);
+  if (!(await checkProject(list, services))) return 2;
+  for (const written of agents) await list.check('Agent', () => checkAgent(written, services));
+  if (inputs['deployment-name']) await list.check('Judge', async () => (await services.openJudge()).identity);
+  if (!inputs['data-path'] || agents.length === 0)
+    shell.print('skip  Data and evaluators: give data-path and agent-ids.');
+  else await list.check('Data and evaluators', () => checkData(job, services));
+  return list.failures > 0 ? 2 : 0;
+};

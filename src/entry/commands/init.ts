@@ -1,0 +1,66 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import manifest from '../../../package.json' with { type: 'json' };
+import renderData from '../../../templates/init/data.json.hbs';
+import renderSteps from '../../../templates/init/next-steps.txt.hbs';
+import renderWorkflow from '../../../templates/init/workflow.yml.hbs';
+import { codeOf } from '../../ledger/disk.ts';
+import { InputError, messageOf } from '../../model/errors.ts';
+import type { Shell } from '../shell.ts';
+
+const DATA_PATH = 'evals/agent.json';
+const WORKFLOW_PATH = '.github/workflows/agent-verdict.yml';
+const UNKNOWN_ACTION = `OWNER/agent-verdict@v${manifest.version.split('.')[0] ?? ''}`;
+
+export interface InitOptions {
+  agent?: string;
+  action?: string;
+  repository?: string;
+}
+
+/** They go into YAML and shell commands as they are, so they may hold nothing that either would interpret. */
+const FORMS = {
+  agent: { pattern: /^\w[\w.-]*$/, example: 'shop' },
+  action: { pattern: /^\w[\w.-]*\/[\w./-]+@[\w./-]+$/, example: 'my-org/agent-verdict@v0' },
+  repository: { pattern: /^\w[\w.-]*\/[\w.-]+$/, example: 'my-org/shop' },
+};
+
+async function create(file: string, text: string, shell: Shell): Promise<void> {
+  const path = join(shell.workspace, file);
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text, { flag: 'wx' });
+    shell.print(`Wrote ${file}`);
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST' && (error as NodeJS.ErrnoException).syscall === 'open')
+      shell.print(`Kept ${file}, which is already there`);
+    else
+      throw new InputError({
+        file,
+        message: `Cannot write (${messageOf(error)}).`,
+        remedy: "Run it in your repository's top folder.",
+      });
+  }
+}
+
+export async function initCommand(options: InitOptions, shell: Shell): Promise<number> {
+  const problems = Object.entries(FORMS).flatMap(([name, { pattern, example }]) => {
+    const value = options[name as keyof InitOptions];
+    return value === undefined || pattern.test(value)
+      ? []
+      : [{ message: `--${name} must look like ${example}, not "${value}".` }];
+  });
+  if (problems.length > 0) throw new InputError(problems);
+  const view = {
+    agent: options.agent ?? 'my-agent',
+    action: options.action ?? UNKNOWN_ACTION,
+    repository: options.repository ?? 'YOUR-ORG/YOUR-REPO',
+    given: options,
+    dataPath: DATA_PATH,
+    workflowPath: WORKFLOW_PATH,
+  };
+  await create(DATA_PATH, renderData(view), shell);
+  await create(WORKFLOW_PATH, renderWorkflow(view), shell);
+  shell.print(renderSteps(view));
+  return 0;
+}

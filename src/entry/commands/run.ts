@@ -1,0 +1,15 @@
+import { describePlan } from '../../pipeline/describe-plan.ts';
+import { makePlan } from '../../pipeline/plan.ts';
+import { run, unlessStopped } from '../../pipeline/run.ts';
+import { createJob } from '../job.ts';
+import { publish } from '../publish.ts';
+import type { Command } from './command.ts';
+
+export const runCommand: Command = async (inputs, shell) =>
+  publish(await run(await createJob(inputs, shell)), inputs, shell);
+
+export const planCommand: Command = async (inputs, shell) => {
+  const job = await createJob(inputs, shell);
+  shell.print(describePlan(await unlessStopped(job, makePlan(job))));
+  return 0;
+};

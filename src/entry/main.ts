@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { INPUT_PREFIX, runAction } from './action.ts';
+import { reportFailure } from './failure.ts';
+import { Shell } from './shell.ts';
+import { becomeOwnerOf } from './workspace-owner.ts';
+
+const shell = new Shell(process.env);
+
+async function main(args: string[]): Promise<number> {
+  becomeOwnerOf(shell.workspace);
+  const isAction = args.length === 0 && Object.keys(process.env).some((name) => name.startsWith(INPUT_PREFIX));
+  return isAction ? runAction(shell) : (await import('./cli.ts')).runCli(args, shell);
+}
+
+/** Exits outright, since a user's evaluator module may hold a timer or a socket open; but not before the log is out. */
+async function exit(code: number): Promise<never> {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  process.exit(code);
+}
+
+const fail = (error: unknown) => reportFailure(error, shell).catch(() => 3);
+
+// Node's own exit code for a crash is 1, which would read as a regression.
+process.on('uncaughtException', (error) => void fail(error).then(exit));
+// A reader that has gone, such as `head`, is no reason to lose the run.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
+void main(process.argv.slice(2)).catch(fail).then(exit);

@@ -1,0 +1,112 @@
+// Joins the pipeline to the SDKs. Each is loaded on first use, so that a run pays only for those that it needs.
+import type { Project } from '../foundry/project.ts';
+import { parseJudgeServer } from '../inputs/agent-ids.ts';
+import type { Inputs } from '../inputs/declarations.ts';
+import { concurrencyOf, shareOf } from '../inputs/read.ts';
+import { InputError } from '../model/errors.ts';
+import type { Judge } from '../model/evaluator.ts';
+import { remembered } from '../model/memoize.ts';
+import type { ProjectCatalog, Services } from '../model/services.ts';
+import type { LiveSpec, ServerSpec, Target } from '../model/target.ts';
+import { chatJudge } from '../openai/chat-judge.ts';
+import { chatTarget } from '../openai/chat-target.ts';
+import type { Connection } from '../openai/connection.ts';
+import { Lane } from '../scheduler/lane.ts';
+import type { RunControl } from '../scheduler/run-control.ts';
+import type { Shell } from './shell.ts';
+
+const MOST_FOUNDRY_RUNS = 12;
+const LEAST_FIRST_WINDOW = 8;
+
+const loadFoundry = () => import('../foundry/index.ts');
+
+async function connect(inputs: Inputs, { secrets }: Shell, control: RunControl): Promise<Connection> {
+  const { createTransport } = await import('../openai/transport.ts');
+  const timeoutMs = inputs['request-timeout-seconds'] * 1000;
+  const concurrency = Math.max(LEAST_FIRST_WINDOW, concurrencyOf(inputs));
+  const settings = { share: inputs['max-quota-share'], peers: inputs.shard?.count ?? 1, concurrency, timeoutMs };
+  const lanes = (signal?: AbortSignal) => {
+    const made = new Map<string, Lane>();
+    return (name: string) => remembered(made, name, () => new Lane({ ...settings, signal }));
+  };
+  return { send: createTransport(), lane: lanes(control.signal), lastingLane: lanes(), control, secrets, timeoutMs };
+}
+
+export class Clients implements Services {
+  catalog: ProjectCatalog | undefined;
+  /** Set when there is an endpoint. */
+  project: Project | undefined;
+  readonly #judges = new Map<string | undefined, Promise<Judge>>();
+  #connection: Promise<Connection> | undefined;
+
+  private constructor(
+    private readonly inputs: Inputs,
+    private readonly shell: Shell,
+    private readonly control: RunControl,
+  ) {}
+
+  /** Sends nothing: sign-in waits for the first call. */
+  static async create(inputs: Inputs, shell: Shell, control: RunControl): Promise<Clients> {
+    const clients = new Clients(inputs, shell, control);
+    const endpoint = inputs['azure-ai-project-endpoint'];
+    if (endpoint === undefined) return clients;
+    const [{ openProject, projectCatalog }, connection] = await Promise.all([loadFoundry(), clients.#connect()]);
+    clients.project = openProject(new URL(endpoint), connection, {
+      environment: shell.environment,
+      cloud: inputs['azure-cloud'],
+      clientId: inputs['client-id'],
+      tenantId: inputs['tenant-id'],
+      managedIdentity: inputs['managed-identity'],
+      mintAssertion: async (audience) => (await import('../ci/github.ts')).mintAssertion(audience),
+    });
+    clients.catalog = projectCatalog(clients.project, shareOf(MOST_FOUNDRY_RUNS, inputs));
+    return clients;
+  }
+
+  async openTarget(spec: LiveSpec): Promise<Target> {
+    if (spec.type === 'openai') {
+      const { chat, id } = await this.#server(spec);
+      return chatTarget(chat, id, 'openai');
+    }
+    const project = this.#projectFor('A Foundry agent or model');
+    const { openAgent, openDeployment } = await loadFoundry();
+    if (spec.type === 'agent') return openAgent(project, spec, this.inputs['retry-side-effects']);
+    return chatTarget((await openDeployment(project, spec.deployment)).chat, `model=${spec.deployment}`, 'model');
+  }
+
+  openJudge(model?: string): Promise<Judge> {
+    return remembered(this.#judges, model, () => this.#openJudge(model));
+  }
+
+  async #openJudge(model: string | undefined): Promise<Judge> {
+    const named = this.inputs['deployment-name'];
+    const server = parseJudgeServer(named);
+    if (server) {
+      const { chat, id } = await this.#server({ ...server, model: model ?? server.model });
+      return chatJudge(chat, id, this.control);
+    }
+    const name = model ?? named;
+    if (name === undefined) {
+      const remedy = 'Set deployment-name to a model deployment of the project, or to openai=URL#MODEL.';
+      throw new InputError({ message: 'An evaluator needs a judge, and none is named.', remedy });
+    }
+    const project = this.#projectFor('A judge deployment');
+    const { chat, identity } = await (await loadFoundry()).openDeployment(project, name);
+    return chatJudge(chat, identity, this.control);
+  }
+
+  async #server(spec: ServerSpec) {
+    const { openServer } = await import('../openai/server.ts');
+    return openServer(spec, this.shell.environment.OPENAI_API_KEY?.trim(), await this.#connect());
+  }
+
+  #connect(): Promise<Connection> {
+    return (this.#connection ??= connect(this.inputs, this.shell, this.control));
+  }
+
+  #projectFor(what: string): Project {
+    if (this.project) return this.project;
+    const remedy = 'Set azure-ai-project-endpoint to https://ACCOUNT.services.ai.azure.com/api/projects/PROJECT.';
+    throw new InputError({ message: `${what} is named, but no project.`, remedy });
+  }
+}

@@ -1,0 +1,47 @@
+import { Secrets } from '../model/secrets.ts';
+import { escapeLog } from '../reports/escape.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const SECRET_VARIABLES = [
+  'AZURE_AI_ACCESS_TOKEN',
+  'AZURE_CLIENT_SECRET',
+  'AZURE_CLIENT_CERTIFICATE_PASSWORD',
+  'OPENAI_API_KEY',
+  'GITHUB_TOKEN',
+  'INPUT_GITHUB-TOKEN',
+  'ACTIONS_ID_TOKEN_REQUEST_TOKEN',
+  'ACTIONS_RUNTIME_TOKEN',
+  'SYSTEM_ACCESSTOKEN',
+];
+
+/** The process's surroundings, and the one place where text is made safe for its log. */
+export class Shell {
+  readonly secrets = new Secrets();
+  readonly environment: Environment;
+  readonly workspace = process.cwd();
+
+  constructor(variables: Environment) {
+    // Workflows pass an unset secret or variable as an empty one.
+    this.environment = Object.fromEntries(Object.entries(variables).filter(([, value]) => value?.trim()));
+    for (const name of SECRET_VARIABLES) this.secrets.add(this.environment[name]?.trim());
+  }
+
+  get color(): boolean {
+    return process.stdout.isTTY && !this.environment.NO_COLOR && this.environment.TERM !== 'dumb';
+  }
+
+  safe(text: string): string {
+    return escapeLog(this.secrets.mask(text));
+  }
+
+  /** A command's result. */
+  print(text: string): void {
+    process.stdout.write(`${this.safe(text)}\n`);
+  }
+
+  /** Progress, notes and errors. */
+  say(text: string): void {
+    process.stderr.write(`${this.safe(text)}\n`);
+  }
+}

@@ -1,0 +1,44 @@
+import type { EvaluatorVersion } from '@azure/ai-projects';
+import type { CatalogEntry } from '../model/catalog.ts';
+import type { ProjectCatalog } from '../model/services.ts';
+import { asFault } from '../openai/faults.ts';
+import type { Project } from './project.ts';
+import { Batcher } from './scoring/batcher.ts';
+import { EvalRuns } from './scoring/eval-runs.ts';
+
+function fault(error: unknown): never {
+  throw asFault(error, 'service');
+}
+
+export function projectCatalog(project: Project, mostRuns: number): ProjectCatalog {
+  const { evaluators } = project.sdk;
+  const runs = new EvalRuns(project);
+  let batcher: Batcher | undefined;
+
+  async function newest(name: string, abortSignal: AbortSignal) {
+    // Versions come newest first, and `latest` as a version is not known to work.
+    for await (const entry of evaluators.listVersions(name, { abortSignal })) return entry as CatalogEntry;
+    return undefined;
+  }
+
+  return {
+    find: (name) => project.manage((signal) => newest(name, signal)).catch(fault),
+    list: () =>
+      project.list((abortSignal) => evaluators.list({ abortSignal }) as AsyncIterable<CatalogEntry>).catch(fault),
+    register(name, body) {
+      // The SDK no longer sends the opt-in that the service still asks for.
+      const requestOptions = { headers: { 'foundry-features': 'Evaluations=V1Preview' } };
+      const create = (abortSignal: AbortSignal) =>
+        evaluators.createVersion(name, body as unknown as EvaluatorVersion, { abortSignal, requestOptions });
+      return project.manage(create).then((entry) => entry as CatalogEntry, fault);
+    },
+    begin(workload) {
+      batcher = new Batcher(runs, workload, mostRuns, project.connection.control.signal);
+    },
+    score(criterion, input, context) {
+      if (!batcher) throw new Error('The catalog was asked to score before its work was described.');
+      return batcher.score(criterion, input, context);
+    },
+    portalUrls: (agent) => batcher?.portalUrls(agent) ?? [],
+  };
+}

@@ -1,0 +1,156 @@
+import type { Criterion, CriterionResult } from '../../model/catalog.ts';
+import { faultOf, type Fault } from '../../model/errors.ts';
+import type { ScoreContext } from '../../model/evaluator.ts';
+import type { JsonObject } from '../../model/json.ts';
+import { remembered } from '../../model/memoize.ts';
+import type { Workload } from '../../model/services.ts';
+import { asFault } from '../../openai/faults.ts';
+import { hasStatus } from '../../scheduler/call-error.ts';
+import { Backlog, MOST_BYTES, type Batch, type ScoreRequest } from './backlog.ts';
+import { RunFailure, type EvalRuns, type RunOutcome, type RunRef } from './eval-runs.ts';
+
+/** A run costs about 20 s whatever its size, then seconds a row, in series. */
+const ROWS_PER_RUN = { fewest: 10, most: 100 };
+const MOST_ATTEMPTS = 3;
+const TICK_MS = 20;
+
+/** Where a request was last sent. */
+interface Started extends RunRef {
+  row: string;
+}
+
+const startedKey = ({ key }: ScoreContext) => `started ${key}`;
+const isSound = (results: CriterionResult[]) => results.length > 0 && results.every(({ status }) => status !== 'error');
+
+function fail(request: ScoreRequest, error: Fault): void {
+  request.resolve([{ metric: request.criterion.definition.name, status: 'error', error }]);
+}
+
+function tooLarge(request: ScoreRequest, bytes: number): void {
+  const message = `The input is ${bytes} bytes, and a Foundry run takes ${MOST_BYTES} at most.`;
+  fail(request, { kind: 'evaluator', message, remedy: 'Shorten the row, or the results of its tools.' });
+}
+
+/** Turns single requests for a score into concurrent Foundry runs, and submits again what fails. */
+export class Batcher {
+  readonly #backlog = new Backlog(tooLarge);
+  /** Criteria that have sunk a run of their own, and so must not sink anyone else's. */
+  readonly #suspects = new Set<string>();
+  readonly #earlierRuns = new Map<string, Promise<RunOutcome | undefined>>();
+  readonly #urls = new Map<string, Set<string>>();
+  readonly #runCounts = new Map<string, number>();
+  #active = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly runs: EvalRuns,
+    private readonly workload: Workload,
+    private readonly mostRuns: number,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async score(criterion: Criterion, input: JsonObject, context: ScoreContext): Promise<CriterionResult[]> {
+    const started = this.workload.notes.get(startedKey(context)) as Started | undefined;
+    if (started) {
+      const collect = () => this.runs.collect(started).catch(() => undefined);
+      const outcome = await remembered(this.#earlierRuns, started.runId, collect);
+      const results = this.#read(outcome, started.row, criterion, context.agent);
+      if (isSound(results)) return results;
+    }
+    const solo = criterion.placement === 'alone';
+    return new Promise((resolve) => this.#enqueue({ criterion, input, context, attempts: 0, solo, resolve }));
+  }
+
+  portalUrls(agent: string): string[] {
+    return [...(this.#urls.get(agent) ?? [])];
+  }
+
+  #enqueue(request: ScoreRequest): void {
+    request.solo ||= this.#suspects.has(request.criterion.definition.name);
+    this.#backlog.add(request);
+    this.#timer ??= setInterval(() => this.#launch(), TICK_MS);
+  }
+
+  /** The size that fills whole waves of concurrent runs, so that none is left to finish alone. */
+  #rowsPerRun(): number {
+    const answers = this.workload.answersPerAgent();
+    const runsPerAgent = Math.max(1, Math.floor(this.mostRuns / this.workload.agents));
+    const waves = Math.ceil(answers / (runsPerAgent * ROWS_PER_RUN.most));
+    return Math.max(ROWS_PER_RUN.fewest, Math.ceil(answers / (runsPerAgent * waves)));
+  }
+
+  #launch(): void {
+    while (this.#active < this.mostRuns && !this.signal.aborted) {
+      const batch = this.#backlog.take(this.#rowsPerRun(), !this.workload.moreComing());
+      if (!batch) break;
+      this.#active++;
+      void this.#submit(batch).finally(() => this.#active--);
+    }
+    if (!this.#backlog.isEmpty && !this.signal.aborted) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+  }
+
+  async #submit(batch: Batch): Promise<void> {
+    const { agent, shape, level, rows } = batch;
+    const count = (this.#runCounts.get(agent) ?? 0) + 1;
+    this.#runCounts.set(agent, count);
+    const evalName = this.workload.name;
+    const runName = `${evalName}: ${agent}${count > 1 ? ` (${count})` : ''}`;
+    const noteStart = (run: RunRef) => {
+      for (const { id, requests } of rows) {
+        for (const { context } of requests) this.workload.notes.put(startedKey(context), { ...run, row: id });
+      }
+    };
+    try {
+      const items = rows.map(({ item }) => item);
+      this.#deliver(batch, await this.runs.execute({ evalName, runName, shape, level, items }, noteStart));
+    } catch (error) {
+      if (!hasStatus(error, 413) || rows.length === 1) return this.#recover(batch, error);
+      // The service may count bytes in another way than we do.
+      const half = Math.ceil(rows.length / 2);
+      for (const part of [rows.slice(0, half), rows.slice(half)]) await this.#submit({ ...batch, rows: part });
+    }
+  }
+
+  #read(outcome: RunOutcome | undefined, row: string, criterion: Criterion, agent: string): CriterionResult[] {
+    if (outcome?.url) remembered(this.#urls, agent, () => new Set()).add(outcome.url);
+    return outcome?.results.get(row)?.get(criterion.definition.name) ?? [];
+  }
+
+  #deliver({ rows, agent }: Batch, outcome: RunOutcome): void {
+    for (const { id, requests } of rows) {
+      for (const request of requests) {
+        const results = this.#read(outcome, id, request.criterion, agent);
+        // Healthy rows error at random under load, and pass when submitted again.
+        if (!isSound(results) && ++request.attempts < MOST_ATTEMPTS) this.#enqueue(request);
+        else if (results.length > 0) request.resolve(results);
+        else fail(request, { kind: 'service', message: 'The Foundry run gave no result for this row.' });
+      }
+    }
+  }
+
+  /** One criterion can sink a run, so those of a rejected run are tried one by one before any is given up on. */
+  #recover({ rows, shape }: Batch, error: unknown): void {
+    const why =
+      error instanceof RunFailure ? error.why : hasStatus(error, 400, 403, 404, 413, 422) ? 'rejected' : 'passing';
+    const shared = shape.testing_criteria.length > 1;
+    const hasSuspect = rows[0]?.requests.some(({ criterion }) => this.#suspects.has(criterion.definition.name));
+    let fault = faultOf(asFault(error, 'service'), 'service');
+    if (hasStatus(error, 404, 410))
+      fault = { ...fault, message: `Foundry's evals routes refused it: ${fault.message}` };
+
+    for (const request of rows.flatMap(({ requests }) => requests)) {
+      if (why === 'rejected' && shared) {
+        request.solo ||= !hasSuspect;
+        this.#enqueue(request);
+      } else if (why === 'passing' && ++request.attempts < MOST_ATTEMPTS) {
+        request.solo ||= request.attempts === MOST_ATTEMPTS - 1;
+        this.#enqueue(request);
+      } else {
+        if (why === 'rejected') this.#suspects.add(request.criterion.definition.name);
+        fail(request, fault);
+      }
+    }
+  }
+}

@@ -1,0 +1,179 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FaultError } from '../../model/errors.ts';
+import { isObject, type JsonObject } from '../../model/json.ts';
+import { remembered } from '../../model/memoize.ts';
+import { exchange, garbled } from '../../openai/client.ts';
+import { describeError, textIn } from '../../openai/transport.ts';
+import type { Project } from '../project.ts';
+import type { EvalShape } from './layout.ts';
+import { addOutputItems, type RunResults } from './output-items.ts';
+
+const POLL_MS = { first: 100, longest: 2000 };
+/** A cancel just after creation is sometimes refused. */
+const CANCEL_AGAIN_MS = 500;
+const END_STATES = ['completed', 'failed', 'canceled', 'cancelled'];
+
+export interface RunRef {
+  evalId: string;
+  runId: string;
+  rows: number;
+}
+
+export interface RunRequest {
+  evalName: string;
+  runName: string;
+  shape: EvalShape;
+  level: string | undefined;
+  items: JsonObject[];
+}
+
+export interface RunOutcome {
+  results: RunResults;
+  url: string | undefined;
+}
+
+/** A run that ended without results. */
+export class RunFailure extends FaultError {
+  constructor(
+    message: string,
+    /** `passing`: the same run may work next time. `rejected`: something in it is at fault. */
+    readonly why: 'passing' | 'rejected' | 'overdue',
+    remedy?: string,
+  ) {
+    super({ kind: why === 'rejected' ? 'evaluator' : 'service', message, remedy });
+  }
+}
+
+function idIn(body: JsonObject): string {
+  const id = textIn(body.id);
+  if (id === undefined) throw garbled('it has no id.');
+  return id;
+}
+
+/** The rows of `per_model_usage` overlap; one of them sums the judges. */
+function judgeTokensIn({ per_model_usage: usage }: JsonObject): number {
+  const rows = Array.isArray(usage) ? usage.filter(isObject) : [];
+  const sums = rows.filter((row) => row.model_name === 'azure_ai_evaluation');
+  return (sums.length > 0 ? sums : rows).reduce((total, row) => total + (Number(row.total_tokens) || 0), 0);
+}
+
+/**
+ * The life of inline `jsonl` runs. The routes are called by path, since the OpenAI SDK has deprecated its own
+ * methods for them and Foundry's bodies differ from its types.
+ */
+export class EvalRuns {
+  readonly #evals = new Map<string, Promise<string>>();
+  #running = 0;
+
+  constructor(private readonly project: Project) {}
+
+  /** `onStarted` gets the run as soon as it exists, so that it can be found again after a kill. */
+  execute(request: RunRequest, onStarted: (run: RunRef) => void): Promise<RunOutcome> {
+    const work = this.#start(request).then((run) => this.collect(run, onStarted));
+    return this.project.connection.control.holding(work);
+  }
+
+  /** Waits for a run's results. A run that is given up on, for whatever reason, is cancelled. */
+  async collect(run: RunRef, onStarted?: (run: RunRef) => void): Promise<RunOutcome> {
+    const path = `/evals/${run.evalId}/runs/${run.runId}`;
+    const { control } = this.project.connection;
+    const waiting = async () => {
+      this.#running++;
+      try {
+        onStarted?.(run);
+        return await this.#untilEnded(path, run.rows);
+      } catch (error) {
+        await this.#cancel(path);
+        throw error;
+      } finally {
+        this.#running--;
+      }
+    };
+    const ended = await control.holding(waiting());
+    control.spend('judge', judgeTokensIn(ended));
+    if (ended.status === 'completed') return { results: await this.#results(path), url: textIn(ended.report_url) };
+    if (ended.status !== 'failed') throw new RunFailure('The Foundry run was cancelled.', 'passing');
+    const error = isObject(ended.error) ? ended.error : {};
+    const why = (error.code ?? 'SystemError') === 'SystemError' ? 'passing' : 'rejected';
+    throw new RunFailure(`The Foundry run failed: ${describeError(error)}`, why);
+  }
+
+  async #start({ evalName, runName, shape, level, items }: RunRequest): Promise<RunRef> {
+    const { openai, connection } = this.project;
+    const evalId = await this.#evalFor(evalName, shape);
+    const source = { type: 'file_content', content: items.map((item) => ({ item })) };
+    const body = { name: runName, data_source: { type: 'jsonl', source }, evaluation_level: level };
+    const runId = await connection.lastingLane('runs').call(
+      async (signal) => {
+        connection.control.signal.throwIfAborted();
+        return { value: idIn((await exchange(openai.post(`/evals/${evalId}/runs`, { body, signal }))).body) };
+      },
+      // A refusal while other runs are under way only means that the service takes fewer at once.
+      { repeatable: true, patient: () => this.#running > 0 },
+    );
+    return { evalId, runId, rows: items.length };
+  }
+
+  /** Runs of one shape share an eval, so that the portal shows the agents side by side. */
+  #evalFor(name: string, shape: EvalShape): Promise<string> {
+    const key = JSON.stringify(shape);
+    const create = async (signal: AbortSignal) =>
+      idIn((await exchange(this.project.openai.post('/evals', { body: { name, ...shape }, signal }))).body);
+    return remembered(this.#evals, key, () =>
+      this.project.manage(create).catch((error: unknown) => {
+        this.#evals.delete(key);
+        throw error;
+      }),
+    );
+  }
+
+  async #untilEnded(path: string, rows: number): Promise<JsonObject> {
+    const { control, timeoutMs } = this.project.connection;
+    const allowedMs = timeoutMs * (2 + rows / 10);
+    const startedAt = Date.now();
+    for (;;) {
+      const run = await this.#get(path, 'status');
+      if (END_STATES.includes(textIn(run.status) ?? '')) return run;
+      const waitedMs = Date.now() - startedAt;
+      if (waitedMs > allowedMs) {
+        const message = `The Foundry run had not ended after ${Math.round(allowedMs / 1000)} s.`;
+        throw new RunFailure(
+          message,
+          'overdue',
+          "Check the judge deployment's quota, or raise request-timeout-seconds.",
+        );
+      }
+      // Looking again after a tenth of the time so far keeps the delay in proportion.
+      const pause = Math.min(Math.max(waitedMs / 10, POLL_MS.first), POLL_MS.longest);
+      await sleep(pause, undefined, { signal: control.signal });
+    }
+  }
+
+  async #results(path: string): Promise<RunResults> {
+    const results: RunResults = new Map();
+    for (let after: string | undefined; ;) {
+      const page = await this.#get(`${path}/output_items`, 'data', { limit: 100, after });
+      addOutputItems(results, Array.isArray(page.data) ? page.data : []);
+      const last = textIn(page.last_id);
+      if (page.has_more !== true || last === undefined || last === after) return results;
+      after = last;
+    }
+  }
+
+  #get(path: string, expected: string, query?: object): Promise<JsonObject> {
+    return this.project.manage(async (signal) => {
+      const { body } = await exchange(this.project.openai.get(path, { query, signal }));
+      if (!(expected in body)) throw garbled(`it has no "${expected}".`);
+      return body;
+    });
+  }
+
+  async #cancel(path: string): Promise<void> {
+    const { openai, connection } = this.project;
+    const cancel = () =>
+      this.project.manage((signal) => openai.post(`${path}/cancel`, { signal }), connection.lastingLane('releases'));
+    await cancel()
+      .catch(() => sleep(CANCEL_AGAIN_MS).then(cancel))
+      .catch(() => undefined);
+  }
+}

@@ -1,0 +1,45 @@
+import type { CriterionResult } from '../../model/catalog.ts';
+import { isObject, type Json, type JsonObject } from '../../model/json.ts';
+import { remembered } from '../../model/memoize.ts';
+import { describeError, textIn } from '../../openai/transport.ts';
+import { ROW_COLUMN } from './layout.ts';
+
+/** By our row column, then by the criterion's name. */
+export type RunResults = Map<string, Map<string, CriterionResult[]>>;
+
+function finite(score: Json | undefined): number | undefined {
+  const value = typeof score === 'boolean' || textIn(score)?.trim() ? Number(score) : score;
+  return typeof value === 'number' && Number.isFinite(value) ? value : undefined;
+}
+
+function resultIn(wire: JsonObject, name: string): CriterionResult {
+  const metric = textIn(wire.metric) ?? name;
+  const reason = textIn(wire.reason);
+  if (wire.status === 'skipped' || wire.label === 'not_applicable') return { metric, status: 'skipped', reason };
+
+  const said = [isObject(wire.sample) ? wire.sample.error : undefined, wire.error].filter(isObject).map(describeError);
+  const cause = said.find(Boolean);
+  const score = finite(wire.score);
+  const passed = typeof wire.passed === 'boolean' ? wire.passed : undefined;
+  // A score such as "NaN" comes with `passed: false`, which is no verdict either.
+  const scored = score !== undefined || (passed !== undefined && (wire.score ?? null) === null);
+  if (scored && cause === undefined && wire.status !== 'error' && wire.status !== 'errored') {
+    const properties = isObject(wire.properties) ? wire.properties : undefined;
+    return { metric, status: 'scored', score, passed, reason, properties };
+  }
+  const message = `Foundry could not score it: ${cause ?? reason ?? 'the result holds no score.'}`;
+  return { metric, status: 'error', error: { kind: 'evaluator', message } };
+}
+
+export function addOutputItems(results: RunResults, items: Json[]): void {
+  for (const item of items.filter(isObject)) {
+    const row = isObject(item.datasource_item) ? textIn(item.datasource_item[ROW_COLUMN]) : undefined;
+    if (row === undefined || !Array.isArray(item.results)) continue;
+    const byCriterion = new Map<string, CriterionResult[]>();
+    for (const wire of item.results.filter(isObject)) {
+      const name = textIn(wire.name) ?? '';
+      remembered(byCriterion, name, () => []).push(resultIn(wire, name));
+    }
+    results.set(row, byCriterion);
+  }
+}

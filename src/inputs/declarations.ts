@@ -1,0 +1,135 @@
+// Every input, once. The flags, both action.yml files and docs/inputs.md are made from this table.
+import type { AnySchema, InferType } from 'yup';
+import { choice, decimal, flag, list, projectEndpoint, shard, text, whole } from './kinds.ts';
+
+export interface Declaration {
+  schema: AnySchema;
+  about: string;
+  /** The variable that gives its value when it is absent. */
+  variable?: string;
+  /** The default in words, where the schema has none. */
+  otherwise?: string;
+  actionOnly?: boolean;
+  /** An expression for action.yml to give as the default. */
+  actionDefault?: string;
+  /** Its value is never quoted in a message. */
+  confidential?: boolean;
+}
+
+export const DEFAULT_CONCURRENCY = 32;
+
+export const INPUTS = {
+  'azure-ai-project-endpoint': {
+    schema: projectEndpoint(),
+    variable: 'AZURE_AI_PROJECT_ENDPOINT',
+    confidential: true,
+    about: "The Foundry project's endpoint. Needed only when something runs in Foundry.",
+  },
+  'deployment-name': {
+    schema: text(),
+    variable: 'AZURE_AI_MODEL_DEPLOYMENT_NAME',
+    about: 'The model deployment that judges, or openai=URL#MODEL. Needed only when something is judged.',
+  },
+  'data-path': { schema: text(), about: 'The data file: JSON, JSONL, YAML, CSV or TSV.' },
+  'config-path': {
+    schema: text(),
+    about: 'A data file without rows: evaluators, mapping, mocks and gates for rows kept as JSONL or CSV.',
+  },
+  'agent-ids': { schema: list(), about: 'The agents, separated by commas or lines: shop:1,shop:2.' },
+  'baseline-agent-id': {
+    schema: text(),
+    otherwise: 'the first',
+    about: 'The agent that the others are compared with.',
+  },
+  evaluators: { schema: list(), otherwise: "the file's", about: "Evaluators to run in place of the file's list." },
+  'evaluator-modules': { schema: list(), about: 'Local JavaScript modules that export evaluators.' },
+  'client-id': {
+    schema: text(),
+    variable: 'AZURE_CLIENT_ID',
+    about: 'The identity to sign in as, with no login step.',
+  },
+  'tenant-id': { schema: text(), variable: 'AZURE_TENANT_ID', about: "That identity's tenant." },
+  'managed-identity': { schema: flag().default(false), about: "Sign in with this machine's managed identity." },
+  'azure-cloud': {
+    schema: choice('public', 'usgov'),
+    otherwise: 'by the endpoint',
+    about: 'public, or usgov for Azure Government.',
+  },
+  'output-dir': {
+    schema: text().default('agent-verdict-results'),
+    about: 'Gets results.json, summary.md, report.html, junit.xml and the journal.',
+  },
+  'fail-on': {
+    schema: choice('regression', 'never').default('regression'),
+    about: 'regression, or never to ignore the gates. An incomplete run fails either way.',
+  },
+  'max-error-rate': {
+    schema: decimal(0, 1),
+    otherwise: '0.05',
+    about: 'More errors than this, for any agent or metric, is exit 3. The default also allows one, from ten rows up.',
+  },
+  repeats: { schema: whole(1).default(1), about: 'Answers for each row and agent.' },
+  'slice-by': { schema: list(), about: 'Columns to break the results down by.' },
+  sample: {
+    schema: whole(1),
+    otherwise: 'all',
+    about: 'Use this many rows, the same ones each time. must_pass rows are always used.',
+  },
+  seed: { schema: whole(0).default(1), about: 'Decides the order of the rows, and which ones are sampled.' },
+  'early-stop': { schema: flag().default(false), about: 'Stop as soon as the verdict is clear.' },
+  concurrency: {
+    schema: whole(1, 512),
+    otherwise: String(DEFAULT_CONCURRENCY),
+    about: 'The most agent calls in flight. Judge calls find their own level from the quota.',
+  },
+  'max-quota-share': {
+    schema: decimal(0.01, 1).default(1),
+    about: "Use at most this share of a deployment's quota, where production shares it.",
+  },
+  'max-tokens': { schema: whole(1), about: 'Past this many tokens, stop, report what was done and exit 3.' },
+  'timeout-minutes': {
+    schema: decimal(0.01, 10_000).default(120),
+    about: 'After this long, stop, report what was done and exit 3.',
+  },
+  'request-timeout-seconds': {
+    schema: decimal(0.1, 3600).default(300),
+    about: 'How long one request may take. A Foundry run may take twice this, and a tenth of it for each row.',
+  },
+  'retry-side-effects': {
+    schema: flag().default(false),
+    about: 'Also retry a 5xx or a lost reply from an agent whose tools may have acted.',
+  },
+  resume: { schema: flag().default(false), about: 'Continue from the journal in output-dir.' },
+  shard: {
+    schema: shard(),
+    about: "This job's share of the rows, such as 2/8. A shard only writes results; merge decides.",
+  },
+  command: {
+    schema: choice('run', 'plan', 'doctor', 'merge', 'demo').default('run'),
+    actionOnly: true,
+    about: 'run, plan, doctor, merge or demo.',
+  },
+  'results-paths': {
+    schema: list(),
+    actionOnly: true,
+    about: "For merge: the shards' results.json files, as paths or globs.",
+  },
+  comment: { schema: flag().default(true), about: 'Keep one comment, of figures only, on the pull request.' },
+  'github-token': { schema: text(), actionDefault: '${{ github.token }}', about: 'The token for that comment.' },
+  'api-version': {
+    schema: text(),
+    actionOnly: true,
+    about: 'Has no effect. Accepted so that workflows for microsoft/ai-agent-evals need no change.',
+  },
+} satisfies Record<string, Declaration>;
+
+export type InputName = keyof typeof INPUTS;
+export type Inputs = { [Name in InputName]: InferType<(typeof INPUTS)[Name]['schema']> };
+
+export const declarations = () => Object.entries(INPUTS) as [InputName, Declaration][];
+
+/** The default as the help and the manual show it. */
+export function shownDefault({ schema, variable, otherwise, actionDefault }: Declaration): string | undefined {
+  const value = schema.getDefault() as string | number | boolean | undefined;
+  return variable ?? otherwise ?? actionDefault ?? value?.toString();
+}

@@ -1,0 +1,36 @@
+import type { Journal } from './journal.ts';
+
+/** Does each piece of work once: across equal inputs, and through the journal across restarts. */
+export class Ledger {
+  readonly #pending = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly journal: Pick<Journal, 'append'>,
+    private readonly known = new Map<string, unknown>(),
+  ) {}
+
+  get(key: string): unknown {
+    return this.known.get(key);
+  }
+
+  put(key: string, value: unknown, record = value): void {
+    this.known.set(key, value);
+    this.journal.append(key, record);
+  }
+
+  /** `recordOf` gives what the journal may hold of a result, or undefined for one to try again next time. */
+  async once<T>(key: string, work: () => Promise<T>, recordOf: (value: T) => T | undefined): Promise<T> {
+    const earlier = this.known.get(key) ?? this.#pending.get(key);
+    if (earlier !== undefined) return earlier as T | Promise<T>;
+    const pending = work();
+    this.#pending.set(key, pending);
+    try {
+      const value = await pending;
+      const record = recordOf(value);
+      if (record !== undefined) this.put(key, value, record);
+      return value;
+    } finally {
+      this.#pending.delete(key);
+    }
+  }
+}

@@ -1,0 +1,6 @@
+/** The map's value for a key, made on first use. */
+export function remembered<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = make()));
+  return value;
+}

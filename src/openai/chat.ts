@@ -1,0 +1,60 @@
+import type OpenAI from 'openai';
+import { isObject, type Json } from '../model/json.ts';
+import type { Usage } from '../model/results.ts';
+import type { Lane } from '../scheduler/lane.ts';
+import { exchange, garbled } from './client.ts';
+import { textIn } from './transport.ts';
+
+/** A model behind a chat completions route: a project's deployment, or any OpenAI-compatible server's. */
+export interface ChatModel {
+  client: OpenAI;
+  model: string;
+  lane: Lane;
+  /** What to do about a 401 or 403. */
+  accessRemedy: string;
+}
+
+export interface Completion {
+  content: string | undefined;
+  refusal: string | undefined;
+  finishReason: string | undefined;
+  usage: Usage | undefined;
+  latencyMs: number;
+}
+
+/** Reads both spellings: that of responses and that of chat completions. */
+export function usageIn(usage: Json | undefined): Usage | undefined {
+  if (!isObject(usage)) return undefined;
+  const inputTokens = usage.input_tokens ?? usage.prompt_tokens;
+  const outputTokens = usage.output_tokens ?? usage.completion_tokens;
+  return typeof inputTokens === 'number' && typeof outputTokens === 'number'
+    ? { inputTokens, outputTokens }
+    : undefined;
+}
+
+export function tokensOf(usage: Usage | undefined): number {
+  return usage ? usage.inputTokens + usage.outputTokens : 0;
+}
+
+export function complete(
+  { client, model, lane }: ChatModel,
+  request: Omit<OpenAI.ChatCompletionCreateParamsNonStreaming, 'model'>,
+): Promise<Completion> {
+  return lane.call(
+    async (signal) => {
+      const { body, reply } = await exchange(client.chat.completions.create({ model, ...request }, { signal }));
+      const choice = Array.isArray(body.choices) ? body.choices[0] : undefined;
+      if (!isObject(choice)) throw garbled('it has no choices.');
+      const message = isObject(choice.message) ? choice.message : {};
+      const value = {
+        content: typeof message.content === 'string' ? message.content : undefined,
+        refusal: textIn(message.refusal),
+        finishReason: textIn(choice.finish_reason),
+        usage: usageIn(body.usage),
+        latencyMs: reply.elapsedMs,
+      };
+      return { value, headers: reply.headers, tokens: tokensOf(value.usage) };
+    },
+    { repeatable: true },
+  );
+}

@@ -1,0 +1,47 @@
+import { FaultError, InputError, type Fault, type FaultKind } from '../model/errors.ts';
+import { isObject } from '../model/json.ts';
+import { CallError } from '../scheduler/call-error.ts';
+
+export const FOUNDRY_ACCESS =
+  'Grant the signed-in identity the "Foundry User" role on the project, and check that the runner may reach its network.';
+
+function networkRemedy({ code = '', timedOut }: CallError['details']): string {
+  if (timedOut) return 'If replies really take this long, raise request-timeout-seconds.';
+  if (/CERT|SIGNATURE/.test(code)) return 'For a private CA, set NODE_EXTRA_CA_CERTS to its PEM file.';
+  return 'Check the address, and that this machine can reach it (HTTPS_PROXY, private networks).';
+}
+
+function faultFor({ message, details }: CallError, blame: FaultKind, accessRemedy: string): Fault {
+  const { status, code } = details;
+  if (status === undefined) return { kind: 'network', message, remedy: networkRemedy(details) };
+  if (status === 401 || status === 403) return { kind: 'access', message, remedy: accessRemedy };
+  if (status === 429 || code === 'rate_limit_exceeded') {
+    return { kind: 'quota', message, remedy: "Raise the deployment's quota, or run when it is less busy." };
+  }
+  if (status < 400 || status === 407) return { kind: 'network', message, remedy: networkRemedy(details) };
+  if (status === 404 && blame !== 'service') {
+    return { kind: 'setup', message, remedy: 'Check that the agent and the model deployment still exist.' };
+  }
+  return { kind: blame, message };
+}
+
+/** A failed call as a fault. `blame` is whose it is when it is not about access, quota or the network. */
+export function asFault(error: unknown, blame: FaultKind, accessRemedy = FOUNDRY_ACCESS): unknown {
+  return error instanceof CallError ? new FaultError(faultFor(error, blame, accessRemedy)) : error;
+}
+
+/** A call that failed while setting up. An outage stays a fault, since no input of the user's would mend it. */
+export function asSetUpError(error: unknown, doing: string): unknown {
+  const cause = asFault(error, 'service');
+  if (!(cause instanceof FaultError)) return cause;
+  const fault = { ...cause.fault, message: `Cannot ${doing}: ${cause.fault.message}` };
+  const status = error instanceof CallError ? (error.details.status ?? 0) : 0;
+  return status === 429 || status >= 500 ? new FaultError(fault) : new InputError(fault);
+}
+
+export function isContentFiltered(error: unknown): error is CallError {
+  if (!(error instanceof CallError)) return false;
+  const { code, body } = error.details;
+  const inner = isObject(body?.innererror) ? body.innererror.code : undefined;
+  return code === 'content_filter' || inner === 'ContentFiltered' || inner === 'ResponsibleAIPolicyViolation';
+}

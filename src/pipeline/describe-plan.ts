@@ -1,0 +1,34 @@
+import { renderTable } from '../reports/index.ts';
+import { describePower } from '../verdict/index.ts';
+import type { Plan } from './plan.ts';
+import { isPairwise } from './scoring.ts';
+import type { Agent } from './sources.ts';
+
+const PLACES = { local: 'here, free', judge: 'on the judge', foundry: 'in Foundry runs' };
+
+function callsOf({ source }: Agent, { rows, settings }: Plan): string {
+  if (source.live)
+    return String(rows.reduce((sum, { input }) => sum + (input.turns?.length ?? 1), 0) * settings.repeats);
+  return `none: ${rows.filter((row) => source.recall(row, 0)).length} of ${rows.length} rows are stored`;
+}
+
+/** What `run` would do with the same inputs. */
+export function describePlan(plan: Plan): string {
+  const { dataset, rows, agents, evaluators, settings } = plan;
+  const candidates = agents.filter(({ info }) => info.role === 'candidate').length;
+  const agentLines = agents.map((agent) => [agent.info.id, agent.info.role, agent.info.kind, callsOf(agent, plan)]);
+  const evaluatorLines = evaluators.map((evaluator) => {
+    const answers = rows.length * settings.repeats * (isPairwise(evaluator) ? candidates : agents.length);
+    const calls = evaluator.runs === 'local' ? 'none' : `up to ${answers * (evaluator.callsPerAnswer ?? 1)}`;
+    return [evaluator.name, evaluator.metrics.map(({ name }) => name).join(', '), PLACES[evaluator.runs], calls];
+  });
+  return [
+    `${dataset.name}: ${rows.length} of the ${dataset.rowCount} rows in ${dataset.path}`,
+    ...plan.notes,
+    renderTable(['Agent', 'Role', 'Kind', 'Calls'], agentLines),
+    renderTable(['Evaluator', 'Metrics', 'Runs', 'Calls'], evaluatorLines),
+    'Tool rounds, retries and second looks at safety failures add calls; equal answers are scored once.',
+    ...describePower(plan.plannedRows, plan.metrics, agents.length - 1),
+    'No agent or judge was called.',
+  ].join('\n');
+}

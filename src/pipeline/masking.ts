@@ -1,0 +1,28 @@
+// Secrets are masked on the way out, not on the way in: evaluators must judge what the agent really said.
+import type { Outcome } from '../agents/source.ts';
+import type { Scores } from '../model/results.ts';
+import type { Secrets } from '../model/secrets.ts';
+
+/** Fields that hold our own words. An agent's variable may well have a value such as "assistant". */
+const STRUCTURE = new Set(['type', 'role', 'kind', 'status', 'id']);
+
+function maskFields<T extends object>(value: T, secrets: Secrets): T {
+  let masked = value;
+  for (const [key, field] of Object.entries(value) as [string, unknown][]) {
+    if (STRUCTURE.has(key) || key === 'transcript') continue;
+    const safe = key === 'error' && field ? maskFields(field, secrets) : secrets.maskAll(field);
+    if (safe !== field) masked = { ...masked, [key]: safe };
+  }
+  return masked;
+}
+
+/** The outcome itself when it holds no secret. */
+export function maskOutcome<T extends Outcome>(outcome: T, secrets: Secrets): T {
+  const masked = maskFields(outcome, secrets);
+  const transcript = outcome.transcript?.map((item) => maskFields(item, secrets));
+  return transcript?.some((item, index) => item !== outcome.transcript?.[index]) ? { ...masked, transcript } : masked;
+}
+
+export function maskScores(scores: Scores, secrets: Secrets): Scores {
+  return Object.fromEntries(Object.entries(scores).map(([name, score]) => [name, maskFields(score, secrets)]));
+}

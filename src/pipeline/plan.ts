@@ -1,0 +1,166 @@
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { unmockedFunctions } from '../agents/conversation.ts';
+import { readDataset } from '../dataset/index.ts';
+import { resolveEvaluators } from '../evaluators/index.ts';
+import type { Inputs } from '../inputs/declarations.ts';
+import type { Dataset } from '../model/dataset.ts';
+import { InputError, type Problem } from '../model/errors.ts';
+import type { Evaluator } from '../model/evaluator.ts';
+import { own } from '../model/json.ts';
+import { contentHash } from '../model/keys.ts';
+import { LIMITS } from '../model/limits.ts';
+import type { Metric, Observations, ResultRow, Settings } from '../model/results.ts';
+import { checkGates } from '../verdict/index.ts';
+import type { Job } from './job.ts';
+import { Problems } from './problems.ts';
+import { drawRows, hashRows, shardRows } from './rows.ts';
+import { columnNamed, openAgents, readAgentIds, type Agent } from './sources.ts';
+
+/** Everything that is settled before the first call. */
+export interface Plan {
+  dataset: Observations['dataset'];
+  /** This job's rows, in the order to run them. */
+  rows: ResultRow[];
+  /** Across all shards. */
+  plannedRows: number;
+  agents: Agent[];
+  evaluators: Evaluator[];
+  metrics: Metric[];
+  settings: Settings;
+  notes: string[];
+  /** Names the work, but not how it is judged: gates may change between a run and its resumption. */
+  fingerprint: string;
+}
+
+/** Relative where it can be: a container's absolute paths mean nothing to the steps after it. */
+export function workspacePath(workspace: string, path: string): string {
+  const inside = relative(workspace, resolve(workspace, path));
+  return inside.split(sep)[0] === '..' || isAbsolute(inside) ? path : inside.replaceAll(sep, '/');
+}
+
+function checkSize(rows: number, agents: number, { repeats }: Inputs): void {
+  const answers = rows * agents * repeats;
+  if (answers <= LIMITS.answers) return;
+  throw new InputError({
+    message: `${rows} rows, ${agents} agents and ${repeats} repeats make ${answers} answers, and a run takes ${LIMITS.answers} at most.`,
+    remedy: 'Use sample, or fewer agents or repeats.',
+  });
+}
+
+function unreadableAgents(agents: Agent[], evaluators: Evaluator[]): Problem[] {
+  return agents.flatMap(({ info, source }) => {
+    if (source.live || source.profile) return [];
+    const names = evaluators.filter((each) => each.readsAgent && !source.wasScoredBy?.(each)).map(({ name }) => name);
+    if (names.length === 0) return [];
+    const message = `The definition of ${info.id} cannot be read from the project, and ${names.join(', ')} cannot score its answers without it.`;
+    return [
+      {
+        file: info.storedIn,
+        message,
+        remedy: 'Give the endpoint of a project that has that version, or leave those out.',
+      },
+    ];
+  });
+}
+
+function ungatableLatency(agents: Agent[], dataset: Dataset): Problem[] {
+  const gate = own(dataset.gates, 'latency');
+  const compares = gate?.margin !== undefined || gate?.ignore === false;
+  if (!compares || agents.every(({ source }) => source.live)) return [];
+  const message = 'The gate on latency compares the agents, and stored answers have no latency to compare.';
+  return [
+    { ...dataset.locate('gates', 'latency'), message, remedy: 'Call every agent in this run, or remove the gate.' },
+  ];
+}
+
+function mockNotes(agents: Agent[], rows: ResultRow[], dataset: Dataset): string[] {
+  return agents.flatMap(({ info, source }) => {
+    const names = source.live ? unmockedFunctions(source, rows, dataset) : [];
+    if (names.length === 0) return [];
+    return [
+      `${info.id} has functions with no entry in tool_mocks: ${names.join(', ')}. A row on which it calls one is an error.`,
+    ];
+  });
+}
+
+async function readData({ inputs, workspace }: Job, problems: Problems): Promise<Dataset | undefined> {
+  const [data, config] = [inputs['data-path'], inputs['config-path']].map(
+    (path) => path && workspacePath(workspace, path),
+  );
+  if (data === undefined) {
+    problems.add({ message: 'data-path is missing.', remedy: 'Name the data file; "agent-verdict init" writes one.' });
+    return undefined;
+  }
+  const read = await problems.from(() => readDataset({ dataPath: data, configPath: config, workspace }));
+  problems.add(read?.problems ?? []);
+  return read?.dataset;
+}
+
+/** Reads and checks everything, and calls no agent or judge. Throws one InputError with all that it finds wrong. */
+export async function makePlan(job: Job): Promise<Plan> {
+  const { inputs, services, workspace } = job;
+  const problems = new Problems();
+  const specs = await readAgentIds(job, problems);
+  const dataset = await readData(job, problems);
+  if (!dataset || specs.length > LIMITS.agents) throw problems.error();
+  checkSize(Math.min(dataset.rows.length, inputs.sample ?? Infinity), specs.length, inputs);
+
+  const allRows = hashRows(dataset);
+  const agents = await openAgents(specs, { dataset, rows: allRows }, job, problems);
+  const evaluators = await problems.from(() =>
+    resolveEvaluators({
+      dataset,
+      workspace,
+      names: inputs.evaluators,
+      modules: inputs['evaluator-modules'] ?? [],
+      agents: agents.map(({ info, source }) => ({ info, profile: source.profile ?? { tools: [] } })),
+      catalog: services.catalog,
+      judge: { name: inputs['deployment-name'], open: (model) => services.openJudge(model) },
+    }),
+  );
+  const sliceBy = await Promise.all(
+    (inputs['slice-by'] ?? []).map((name) => problems.from(() => columnNamed(name, dataset, 'slice-by'))),
+  );
+  if (!evaluators) {
+    // A column that was left unmapped is often why an evaluator cannot run.
+    problems.add(dataset.notes.map((note) => ({ file: dataset.path, message: `Note: ${note}` })));
+    throw problems.error();
+  }
+  const metrics = evaluators.flatMap((evaluator) => evaluator.metrics);
+  problems.add(checkGates(dataset.gates, metrics, specs.length, (...keys) => dataset.locate(...keys)));
+  problems.add([...unreadableAgents(agents, evaluators), ...ungatableLatency(agents, dataset)]);
+  if (inputs['early-stop'] && specs.length === 1) {
+    problems.add({
+      message: 'early-stop needs a baseline to compare with.',
+      remedy: 'Add an agent, or remove early-stop.',
+    });
+  }
+  if (problems.any) throw problems.error();
+
+  const drawn = drawRows(allRows, inputs);
+  const rows = shardRows(drawn, inputs);
+  return {
+    dataset: { name: dataset.name, path: dataset.path, rowCount: allRows.length },
+    rows,
+    plannedRows: drawn.length,
+    agents,
+    evaluators,
+    metrics,
+    settings: {
+      failOn: inputs['fail-on'],
+      maxErrorRate: inputs['max-error-rate'],
+      gates: dataset.gates,
+      sliceBy: [...new Set(sliceBy.filter((column) => column !== undefined))],
+      repeats: inputs.repeats,
+      seed: inputs.seed,
+      earlyStop: inputs['early-stop'],
+    },
+    notes: [...dataset.notes, ...mockNotes(agents, drawn, dataset)],
+    fingerprint: contentHash(
+      drawn.map(({ id, hash, promptHash }) => `${hash}${promptHash}${id}`),
+      agents.map(({ info }) => [info.id, info.model, info.instructionsHash]),
+      evaluators.map(({ name, identity }) => [name, identity]),
+      inputs.repeats,
+    ),
+  };
+}

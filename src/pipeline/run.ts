@@ -1,0 +1,97 @@
+import { resolve } from 'node:path';
+import { Journal } from '../ledger/journal.ts';
+import { Ledger } from '../ledger/ledger.ts';
+import { claimOutputFolder } from '../ledger/output-folder.ts';
+import { FaultError } from '../model/errors.ts';
+import { contentHash } from '../model/keys.ts';
+import type { Observations, Stop } from '../model/results.ts';
+import { decideEarly, earlyLooks } from '../verdict/index.ts';
+import { Execution } from './execution.ts';
+import type { Job } from './job.ts';
+import { conclude, type Output } from './output.ts';
+import { makePlan, workspacePath, type Plan } from './plan.ts';
+
+function observe(plan: Plan, job: Job, execution: Execution, startedAt: Date, stopped?: Stop): Observations {
+  const { secrets } = job;
+  return {
+    schemaVersion: 1,
+    run: {
+      toolVersion: job.toolVersion,
+      startedAt: startedAt.toISOString(),
+      durationMs: Date.now() - startedAt.getTime(),
+      fingerprint: plan.fingerprint,
+      plannedRows: plan.plannedRows,
+      shard: job.inputs.shard,
+      stopped: stopped && { ...stopped, message: secrets.mask(stopped.message) },
+      judgeTokens: job.control.judgeTokens,
+      notes: secrets.maskAll(plan.notes),
+    },
+    dataset: plan.dataset,
+    settings: plan.settings,
+    agents: plan.agents.map(({ info }) => {
+      const portalUrls = job.services.catalog?.portalUrls(info.id) ?? [];
+      return portalUrls.length > 0 ? { ...info, portalUrls } : info;
+    }),
+    evaluators: plan.evaluators.map(({ name, identity, runs, version, judge }) => ({
+      name,
+      identity,
+      runs,
+      version,
+      judge,
+    })),
+    metrics: plan.metrics,
+    ...execution.finished(),
+  };
+}
+
+/** Each stage ends before the next begins, so that a look sees the first rows of the order and not the fastest. */
+async function runInStages(plan: Plan, job: Job, execution: Execution, startedAt: Date): Promise<Stop | undefined> {
+  const { rows, settings } = plan;
+  const mustPass = rows.filter(({ input }) => input.must_pass).length;
+  const looks = settings.earlyStop ? earlyLooks(rows.length).filter((count) => count >= mustPass) : [];
+  let done = 0;
+  for (const count of looks) {
+    await execution.run(rows.slice(done, count));
+    done = count;
+    const stop = job.control.stopped ?? decideEarly(observe(plan, job, execution, startedAt));
+    if (stop) return stop;
+  }
+  await execution.run(rows.slice(done));
+  return job.control.stopped;
+}
+
+/** Work that comes before there is anything to report. */
+export async function unlessStopped<T>({ control }: Job, work: Promise<T>): Promise<T> {
+  const result = await control.until(work);
+  if (result !== undefined) return result;
+  throw new FaultError({ kind: 'service', message: `${control.stopped?.message ?? ''} No agent had been called.` });
+}
+
+/** The main job: from inputs to results and reports on disk. */
+export async function run(job: Job): Promise<Output> {
+  const { inputs, control, workspace } = job;
+  const startedAt = new Date();
+  const plan = await unlessStopped(job, makePlan(job));
+  const files = claimOutputFolder(resolve(workspace, inputs['output-dir']));
+  const work = contentHash(plan.fingerprint, inputs.shard);
+  await unlessStopped(job, Promise.all(plan.evaluators.map(async (evaluator) => evaluator.setUp?.(control.signal))));
+  const { journal, entries, setAside } = await Journal.open(files.journal, work, inputs.resume);
+
+  for (const note of plan.notes) job.say(note);
+  if (setAside) job.say(`An unfinished journal was kept as ${workspacePath(workspace, setAside)}.`);
+  if (inputs.resume)
+    job.say(entries.size > 0 ? 'Resuming from the journal.' : 'There is nothing to resume: starting afresh.');
+
+  const execution = new Execution(plan, job, new Ledger(journal, entries));
+  const stopWatching = job.watch(execution.progress);
+  let finished = false;
+  try {
+    const stopped = await runInStages(plan, job, execution, startedAt).finally(stopWatching);
+    const output = await conclude(observe(plan, job, execution, startedAt, stopped), files);
+    finished = !control.stopped;
+    return output;
+  } finally {
+    await control.close();
+    journal.close(finished);
+  }
+}

@@ -1,0 +1,118 @@
+import type { Ledger } from '../ledger/ledger.ts';
+import { faultOf, InputError, type Fault } from '../model/errors.ts';
+import type { Evaluator, ScoreContext } from '../model/evaluator.ts';
+import { own, type Json } from '../model/json.ts';
+import { contentHash } from '../model/keys.ts';
+import { remembered } from '../model/memoize.ts';
+import type { Score, Scores } from '../model/results.ts';
+import { Breaker } from '../scheduler/breaker.ts';
+import type { Attempt } from './answering.ts';
+import type { Job } from './job.ts';
+import { maskScores } from './masking.ts';
+
+const NO_DEFINITION: Fault = {
+  kind: 'setup',
+  message: "The row has changed since it was scored, and scoring it again needs the agent's definition.",
+  remedy: 'Give the endpoint of a project that has that version.',
+};
+
+function perMetric({ metrics }: Evaluator, scoreOf: (name: string) => Score): Scores {
+  return Object.fromEntries(metrics.map(({ name }) => [name, scoreOf(name)]));
+}
+
+const skipped = (evaluator: Evaluator, reason: string) => perMetric(evaluator, () => ({ status: 'skipped', reason }));
+const failed = (evaluator: Evaluator, error: Fault) => perMetric(evaluator, () => ({ status: 'error', error }));
+const faultsIn = (scores: Scores) =>
+  Object.values(scores).flatMap((score) => (score.status === 'error' ? [score.error] : []));
+
+/** The last guard against an error that passes for a score. */
+function checked(score: Score | undefined): Score {
+  if (score && (score.status !== 'scored' || Number.isFinite(score.value))) return score;
+  return { status: 'error', error: { kind: 'evaluator', message: 'The evaluator gave no finite score.' } };
+}
+
+export function isPairwise({ metrics }: Evaluator): boolean {
+  return metrics.some(({ tie }) => tie !== undefined);
+}
+
+/** Gets scores: equal inputs once, and no more from an evaluator that only fails. */
+export class Scoring {
+  readonly #breakers = new Map<Evaluator, Breaker>();
+
+  constructor(
+    private readonly job: Job,
+    private readonly ledger: Ledger,
+    private readonly evaluators: Evaluator[],
+  ) {}
+
+  /** `recheck` numbers the further scorings of one answer, each of which is asked afresh. */
+  async score(evaluator: Evaluator, attempt: Attempt, baseline?: Attempt, recheck = 0): Promise<Scores> {
+    const { agent, row, said, outcome } = attempt;
+    const { secrets, control } = this.job;
+    if (!said) return {};
+    if (isPairwise(evaluator) && !baseline?.said) {
+      const isBaseline = agent.info.role === 'baseline';
+      return skipped(
+        evaluator,
+        isBaseline ? 'The others are compared with this answer.' : 'The baseline gave no answer.',
+      );
+    }
+    const earlier = recheck === 0 ? attempt.scoresBy?.(evaluator) : undefined;
+    const { profile } = agent.source;
+    if (!profile && evaluator.readsAgent) return earlier ?? failed(evaluator, NO_DEFINITION);
+
+    try {
+      const prepared = evaluator.prepare({
+        row: row.input,
+        answer: said,
+        agent: profile ?? { tools: [] },
+        baseline: baseline?.said,
+      });
+      if ('skip' in prepared) return skipped(evaluator, prepared.skip);
+      const { input, basis } = prepared;
+      const masks = [outcome.maskedFrom, baseline?.outcome.maskedFrom].filter(Boolean);
+      const named = masks.length > 0 ? [secrets.maskAll(input), masks] : [input];
+      const key = contentHash(evaluator.name, evaluator.identity, recheck, ...named);
+      const context = { key, signal: control.signal, answerKey: `${attempt.key} ${recheck}`, agent: agent.info.id };
+      const scores = await this.ledger.once(
+        key,
+        async () => earlier ?? this.#ask(evaluator, input, context),
+        (result) => (faultsIn(result).length > 0 ? undefined : result),
+      );
+      if (basis === undefined) return scores;
+      return perMetric(evaluator, (name) => {
+        const score = checked(own(scores, name));
+        return score.status === 'scored' ? { ...score, basis } : score;
+      });
+    } catch (error) {
+      // The journal cannot be written, or the run is over: neither is a fault of this score.
+      if (error instanceof InputError || control.signal.aborted) throw error;
+      return maskScores(failed(evaluator, faultOf(error, 'evaluator')), secrets);
+    }
+  }
+
+  async #ask(evaluator: Evaluator, input: Json, context: ScoreContext): Promise<Scores> {
+    const { control, secrets } = this.job;
+    const breaker = remembered(this.#breakers, evaluator, () => new Breaker());
+    if (breaker.tripped) {
+      // While one evaluator works, its scores are worth having.
+      const allFail = this.evaluators.every((each) => this.#breakers.get(each)?.tripped);
+      if (allFail) control.stopForFailing(evaluator.name, breaker.tripped);
+      return failed(evaluator, breaker.tripped);
+    }
+    const report = breaker.begin();
+    let scores: Scores;
+    try {
+      const given = await evaluator.score(input, context);
+      scores = perMetric(evaluator, (name) => checked(own(given, name)));
+    } catch (error) {
+      control.signal.throwIfAborted();
+      scores = failed(evaluator, faultOf(error, 'evaluator'));
+    }
+    scores = maskScores(scores, secrets);
+    const faults = faultsIn(scores);
+    // Local evaluators cost nothing to go on with, and their errors are about the rows.
+    report(faults.length === evaluator.metrics.length && evaluator.runs !== 'local' ? faults[0] : undefined);
+    return scores;
+  }
+}

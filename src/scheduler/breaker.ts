@@ -1,0 +1,40 @@
+import type { Fault, FaultKind } from '../model/errors.ts';
+
+const STREAK = 20;
+/** Faults of these kinds hit every row alike. Others may be about the rows, so they count only while none has worked. */
+const OUTAGES: FaultKind[] = ['access', 'quota', 'network'];
+
+/** Request ids and counts differ from one message to the next. */
+function causeOf({ kind, message }: Fault): string {
+  return `${kind} ${message.replace(/[\w-]*\d[\w-]*/g, '#')}`;
+}
+
+/**
+ * Notices that every call to one agent or evaluator fails for one cause.
+ * It goes by the order in which calls began: failures come back sooner, and would seem to be all there is.
+ */
+export class Breaker {
+  readonly #causes = new Map<number, string>();
+  #begun = 0;
+  #hasWorked = false;
+  tripped: Fault | undefined;
+
+  /** Returns the function to call with the outcome. */
+  begin(): (fault: Fault | undefined) => void {
+    const index = this.#begun++;
+    return (fault) => {
+      if (!fault) [this.#hasWorked, this.tripped] = [true, undefined];
+      else if (!this.#hasWorked || OUTAGES.includes(fault.kind)) this.#fail(index, fault);
+    };
+  }
+
+  #fail(index: number, fault: Fault): void {
+    const cause = causeOf(fault);
+    this.#causes.set(index, cause);
+    let streak = 1;
+    for (const step of [-1, 1]) {
+      for (let other = index + step; streak < STREAK && this.#causes.get(other) === cause; other += step) streak++;
+    }
+    if (streak >= STREAK) this.tripped = fault;
+  }
+}

@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Sharing } from './allowance.ts';
+import { CallError, type ReplyHeaders } from './call-error.ts';
+import { Quota, type Ticket } from './quota.ts';
+
+const MOST_ATTEMPTS = 5;
+const FIRST_BACK_OFF_MS = 200;
+const LONGEST_BACK_OFF_MS = 5000;
+
+export interface LaneSettings extends Sharing {
+  /** Calls that may be in flight before anything is known of the quota. */
+  concurrency: number;
+  /** For one request; and how long a lane may serve nothing but 429s. */
+  timeoutMs: number;
+  /** Without one, the lane's calls outlast a stop, as those that create or release something must. */
+  signal?: AbortSignal;
+}
+
+export interface Served<T> {
+  value: T;
+  headers?: ReplyHeaders;
+  tokens?: number;
+}
+
+export interface CallOptions {
+  /** Whether the request may be sent again when it may already have been acted on. */
+  repeatable: boolean;
+  /** While this holds, 429s are waited out however long they last. */
+  patient?: () => boolean;
+}
+
+/** The one policy for every request to one deployment: its quota, its deadline and its retries. */
+export class Lane {
+  readonly #quota: Quota;
+  readonly #waiting: { admit(ticket: Ticket): void; refuse(error: unknown): void }[] = [];
+  readonly #inFlight = new Set<AbortController>();
+  #timer: NodeJS.Timeout | undefined;
+  #throttledSince: number | undefined;
+
+  constructor(private readonly settings: LaneSettings) {
+    this.#quota = new Quota(settings, settings.concurrency);
+    // One listener for the lane: a signal with thousands of them is slow to add to.
+    settings.signal?.addEventListener('abort', () => {
+      clearTimeout(this.#timer);
+      this.#refuseWaiting(settings.signal?.reason);
+      for (const controller of this.#inFlight) controller.abort();
+    });
+  }
+
+  async call<T>(request: (signal: AbortSignal) => Promise<Served<T>>, options: CallOptions): Promise<T> {
+    for (let attempts = 0, throttles = 0; ;) {
+      const ticket = await this.#turn();
+      try {
+        return await this.#attempt(ticket, request);
+      } catch (error) {
+        this.settings.signal?.throwIfAborted();
+        if (!(error instanceof CallError)) throw error;
+        const { status, unsent, timedOut } = error.details;
+        if (status === 429) {
+          if (options.patient?.()) this.#throttledSince = undefined;
+          this.#giveUpIfStarved(error);
+          throttles++;
+        } else {
+          const passing = status === undefined || status === 408 || status >= 500;
+          attempts += timedOut ? 2 : 1;
+          if (!passing || !(unsent || options.repeatable) || attempts >= MOST_ATTEMPTS) throw error;
+        }
+      }
+      const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** (attempts + throttles - 1), LONGEST_BACK_OFF_MS);
+      await sleep(backOff * (0.75 + Math.random() / 2), undefined, { signal: this.settings.signal });
+    }
+  }
+
+  async #attempt<T>(ticket: Ticket, request: (signal: AbortSignal) => Promise<Served<T>>): Promise<T> {
+    const controller = new AbortController();
+    const deadline = setTimeout(() => controller.abort(), this.settings.timeoutMs);
+    this.#inFlight.add(controller);
+    try {
+      const { value, headers, tokens } = await request(controller.signal);
+      this.#quota.settle(ticket, { outcome: 'served', headers, tokens }, performance.now());
+      this.#throttledSince = undefined;
+      return value;
+    } catch (error) {
+      const { status, headers } = error instanceof CallError ? error.details : {};
+      this.#quota.settle(ticket, { outcome: status === 429 ? 'throttled' : 'failed', headers }, performance.now());
+      if (!controller.signal.aborted) throw error;
+      throw new CallError(`No reply came within ${this.settings.timeoutMs / 1000} s.`, { timedOut: true });
+    } finally {
+      clearTimeout(deadline);
+      this.#inFlight.delete(controller);
+      this.#admitWaiting();
+    }
+  }
+
+  /** A quota that never comes back fails the calls in the queue too, or each would wait its turn to find that out. */
+  #giveUpIfStarved(error: CallError): void {
+    const now = performance.now();
+    if (now - (this.#throttledSince ??= now) <= this.settings.timeoutMs) return;
+    this.#refuseWaiting(error);
+    throw error;
+  }
+
+  #refuseWaiting(error: unknown): void {
+    for (const waiter of this.#waiting.splice(0)) waiter.refuse(error);
+  }
+
+  #turn(): Promise<Ticket> {
+    this.settings.signal?.throwIfAborted();
+    return new Promise((admit, refuse) => {
+      if (this.#waiting.push({ admit, refuse }) === 1) this.#admitWaiting();
+    });
+  }
+
+  #admitWaiting(): void {
+    clearTimeout(this.#timer);
+    while (this.#waiting.length > 0) {
+      const now = performance.now();
+      const wait = this.#quota.wait(now);
+      if (wait > 0) {
+        if (wait < Infinity) this.#timer = setTimeout(() => this.#admitWaiting(), wait);
+        return;
+      }
+      this.#waiting.shift()?.admit(this.#quota.admit(now));
+    }
+  }
+}
