@@ -36,6 +36,7 @@ export function renderSummary(results: Results): string {
       cautions: firstOf([...overview.cautions, ...doubtsOf(results)], items),
       examples: troubled.slice(0, examples).map((pairing) => exampleOf(pairing, results, length)),
       troubled: troubled.length,
+      moreExamples: troubled.length > examples,
       errors: errors.slice(0, items),
       moreErrors: Math.max(0, errors.length - items),
       errorsOpen: results.incomplete.length > 0,

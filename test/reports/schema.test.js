@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import addFormats from 'ajv-formats';
 import Ajv from 'ajv/dist/2020.js';
+import { cli } from '../support/cli.js';
 import { SCENARIOS } from './scenarios.js';
 
 // The published schema allows properties of later releases. Closed here, it also catches one that it does not describe.
@@ -14,6 +15,14 @@ function problemsOf(results) {
   validate(JSON.parse(JSON.stringify(results)));
   return validate.errors ?? [];
 }
+
+test('what the demo writes matches the schema, and renders again byte for byte', async () => {
+  const demo = await cli(['demo']);
+  expect(problemsOf(demo.results)).toEqual([]);
+  const args = ['report', 'agent-verdict-results/results.json', '--output-dir', 'again'];
+  const again = await cli(args, { cwd: demo.cwd, outputDir: 'again', env: { TZ: 'Asia/Kathmandu', LC_ALL: 'de_DE' } });
+  for (const file of ['summary.md', 'report.html', 'junit.xml']) expect(again.read(file)).toBe(demo.read(file));
+});
 
 test.each(Object.entries(SCENARIOS))('the results of %s match the schema', (_, make) => {
   expect(problemsOf(make())).toEqual([]);
