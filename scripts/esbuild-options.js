@@ -16,8 +16,13 @@ export const esbuildOptions = {
   format: 'esm',
   target: 'node20.19',
   plugins: [templates],
-  // jsonc-parser's main file is UMD, whose inner requires a bundler cannot follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // Its main file is UMD, whose inner requires a bundler cannot follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    '@azure/storage-blob': './scripts/no-blob-storage.js',
+    // Aliases resolve from here, so @actions/core shares our copy rather than bringing its own.
+    undici: 'undici',
+  },
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
