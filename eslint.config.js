@@ -35,7 +35,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['test/**'], languageOptions: { globals: globals.jest } },
-  { files: ['**/*.browser.js'], languageOptions: { globals: globals.browser, sourceType: 'script' } },
+  { files: ['**/*.browser.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],

@@ -2,6 +2,7 @@
 import type { Finding } from '../model/analysis.ts';
 import { asText, own, type Json } from '../model/json.ts';
 import type { Answer, ResultRow, Results, Score } from '../model/results.ts';
+import { sliceLabels } from '../model/slices.ts';
 import { openingOf, type Transcript } from '../model/transcript.ts';
 import { escapeScriptJson } from './escape.ts';
 import { absenceOf, passWord, questionOf, reasonOf } from './examples.ts';
@@ -104,10 +105,7 @@ function sliceFinder({ slices }: Results): (row: ResultRow) => number[] {
     places.set(column, (places.get(column) ?? new Map<string, number>()).set(value, place));
   }
   return ({ input }) =>
-    [...places].flatMap(([column, byValue]) => {
-      const values = [own(input, column)].flat().flatMap((item) => asText(item ?? '').trim() || []);
-      return (values.length > 0 ? values : ['(none)']).flatMap((value) => byValue.get(value) ?? []);
-    });
+    [...places].flatMap(([column, byValue]) => sliceLabels(input, column).flatMap((label) => byValue.get(label) ?? []));
 }
 
 function contextOf({ input }: ResultRow): Step[] {

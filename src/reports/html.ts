@@ -1,9 +1,7 @@
 import { createHash } from 'node:crypto';
-import explorerScript from '../../templates/reports/explorer.browser.js';
+import script from '../../templates/reports/explorer.browser.js';
 import style from '../../templates/reports/report.css';
 import render from '../../templates/reports/report.html.hbs';
-import rowScript from '../../templates/reports/row.browser.js';
-import diffScript from '../../templates/reports/word-diff.browser.js';
 import type { Results } from '../model/results.ts';
 import { distributionsOf } from './distributions.ts';
 import { explorerData } from './explorer.ts';
@@ -28,7 +26,6 @@ function plotStyle({ from, at, to }: Plot): string {
 export function renderHtml(results: Results): string {
   const overview = overviewOf(results);
   const tables = figureTables(results);
-  const script = [diffScript, rowScript, explorerScript].join('\n').replaceAll('\r\n', '\n');
   const { json, full, listed } = explorerData(results);
   const errors = errorCauses(results);
   const total = results.rows.length;

@@ -1,23 +1,15 @@
 import type { Slice } from '../model/analysis.ts';
-import { asText, own, type Json } from '../model/json.ts';
+import { sliceLabels } from '../model/slices.ts';
 import { pairingsOf, summarise, testTogether, toComparison } from './comparisons.ts';
 import { compareText, type Table } from './table.ts';
 
 /** More than anyone reads. Without a limit, slicing by an id would make results.json many times its size. */
 const MOST_VALUES = 100;
-const NO_VALUE = '(none)';
-
-/** A list, such as tags, puts its row in a slice for each item. */
-function labelsOf(cell: Json | undefined): Set<string> {
-  const labels = [cell ?? ''].flat().map((item) => asText(item ?? '').trim());
-  const present = labels.filter((label) => label !== '');
-  return new Set(present.length > 0 ? present : [NO_VALUE]);
-}
 
 function groupsOf({ rows }: Table, column: string) {
   const groups = new Map<string, number[]>();
   for (const [index, { input }] of rows.entries()) {
-    for (const label of labelsOf(own(input, column))) {
+    for (const label of sliceLabels(input, column)) {
       const members = groups.get(label) ?? [];
       members.push(index);
       groups.set(label, members);

@@ -1,5 +1,5 @@
 // Filters and pages the rows. src/reports/explorer.ts writes the data.
-/* global element, rowElement */
+import { element, rowElement } from './row.browser.js';
 
 const PAGE_SIZE = 20;
 const OUTCOMES = {

@@ -1,11 +1,10 @@
 // One row of the explorer. Text reaches the page only as text nodes.
-/* global diffWords */
-/* exported rowElement */
+import { diffWords } from './word-diff.browser.js';
 
 const MOST_CHIPS = 3;
 const SCORE_TONES = { pass: 'good', fail: 'bad', error: 'warning' };
 
-function element(tag, className, ...children) {
+export function element(tag, className, ...children) {
   const node = document.createElement(tag);
   if (className) node.className = className;
   node.append(...children.flat().filter(Boolean));
@@ -106,7 +105,7 @@ function detailElement(run, row, candidate) {
 }
 
 /** The detail is built when the row is first opened. */
-function rowElement(run, row, candidate) {
+export function rowElement(run, row, candidate) {
   const summary = element(
     'summary',
     '',
