@@ -1,5 +1,6 @@
 import { AIProjectClient } from '@azure/ai-projects';
 import { createHttpHeaders, type HttpClient } from '@azure/core-rest-pipeline';
+import type { TokenCredential } from '@azure/identity';
 import type OpenAI from 'openai';
 import { FaultError } from '../model/errors.ts';
 import { clientOptions, unwrap } from '../openai/client.ts';
@@ -12,7 +13,7 @@ import type { Tokens } from './tokens.ts';
  * The SDKs get no credential, and `authorized` signs their requests: they would cache a token where a 401 cannot
  * reach it, know only the public cloud's scope, and refuse plain http even on loopback.
  */
-const NO_CREDENTIAL = undefined as never;
+const NO_CREDENTIAL = undefined as unknown as TokenCredential;
 
 function authorized(endpoint: URL, tokens: Tokens, send: Send): Send {
   return async (request) => {

@@ -24,7 +24,7 @@ export function clientOptions(send: Send): ClientOptions {
     fetch: async (url, init = {}) =>
       new ReadResponse(
         await send({
-          url: new URL(url as string),
+          url: new URL(url instanceof Request ? url.url : url),
           method: init.method ?? 'GET',
           headers: Object.fromEntries(init.headers as Headers),
           body: init.body as string | undefined,
@@ -51,6 +51,6 @@ export async function exchange(call: APIPromise<unknown>): Promise<{ body: JsonO
   const { data, response } = await call.withResponse().catch((error: unknown) => {
     throw unwrap(error);
   });
-  if (!isObject(data)) throw garbled('it is not a JSON object.');
-  return { body: data, reply: (response as ReadResponse).reply };
+  if (!isObject(data) || !(response instanceof ReadResponse)) throw garbled('it is not a JSON object.');
+  return { body: data, reply: response.reply };
 }

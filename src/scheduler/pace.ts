@@ -10,6 +10,8 @@ const SLOWEST = 0.2;
 const PROBE = { everyMs: 100, growth: 1.1 };
 /** Neighbouring calls that must all be refused before bare 429s are taken for a quota rather than for faults. */
 const QUOTA_STREAK = 4;
+/** For this long after meeting a quota, a single bare 429 is taken for it too. */
+const QUOTA_MEMORY_MS = 15_000;
 
 /**
  * Calls a second. Azure enforces a limit a minute in windows of a second or so, which its headers do not show, and
@@ -50,7 +52,7 @@ export class Pace {
   /** Notes a 429 that the headers do not explain. Returns whether it looks like a quota. */
   refuse(start: Start, namesQuota: boolean, now: number): boolean {
     start.refused = true;
-    if (!namesQuota && !this.#inStreak(start)) return false;
+    if (!namesQuota && !this.#quotaIsNear(now) && !this.#inStreak(start)) return false;
     // Calls that were already on their way say nothing about the new pace.
     if (start.at > (this.#refusedAt ?? -Infinity)) {
       this.#refusedAt = now;
@@ -63,6 +65,10 @@ export class Pace {
     if (this.#rate === Infinity) return 0;
     const count = Math.max(1, Math.floor(this.#rate));
     return (this.#starts.at(-count)?.at ?? -Infinity) + (count / this.#rate) * SECOND_MS * JITTER_MARGIN;
+  }
+
+  #quotaIsNear(now: number): boolean {
+    return this.#refusedAt !== undefined && now - this.#refusedAt < QUOTA_MEMORY_MS;
   }
 
   #inStreak(start: Start): boolean {

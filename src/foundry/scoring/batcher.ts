@@ -106,7 +106,10 @@ export class Batcher {
       const items = rows.map(({ item }) => item);
       this.#deliver(batch, await this.runs.execute({ evalName, runName, shape, level, items }, noteStart));
     } catch (error) {
-      if (!hasStatus(error, 413) || rows.length === 1) return this.#recover(batch, error);
+      if (!hasStatus(error, 413) || rows.length === 1) {
+        this.#recover(batch, error);
+        return;
+      }
       // The service may count bytes in another way than we do.
       const half = Math.ceil(rows.length / 2);
       for (const part of [rows.slice(0, half), rows.slice(half)]) await this.#submit({ ...batch, rows: part });

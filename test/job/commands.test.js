@@ -1,0 +1,92 @@
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join, resolve } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { parse } from 'yaml';
+import { cli, closedAfterwards, project, questions } from '../support/cli.js';
+
+const data = { evaluators: ['builtin.f1_score', 'judge.preference', 'builtin.fluency'], data: questions(30) };
+
+test('plan counts the calls and makes none, as a command and as an action', async () => {
+  const { run, action, foundry, cwd } = await project({ data });
+  const { code, stdout } = await run({ repeats: 2 }, { command: 'plan' });
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/shop:2 +candidate +prompt +60/);
+  expect(stdout).toMatch(/judge\.preference .* up to 120/);
+  expect(stdout).toMatch(/builtin\.fluency .* in Foundry runs +up to 120/);
+  expect((await action({ command: 'plan', repeats: '2' })).stdout).toBe(stdout);
+  expect(foundry.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
+  expect(existsSync(join(cwd, 'agent-verdict-results'))).toBe(false);
+});
+
+test('what init writes runs as it is, and init overwrites nothing', async () => {
+  const { action, cwd } = await project();
+  const first = await cli(['init', '--agent', 'shop', '--repository', 'acme/bikes'], { cwd });
+  expect(first.stdout).toMatch(/REPOSITORY=acme\/bikes[^]*federated-credential create[^]*role assignment create/);
+  const { steps } = parse(readFileSync(join(cwd, '.github/workflows/agent-verdict.yml'), 'utf8')).jobs.compare;
+  const literal = Object.entries(steps[1].with).filter(([, value]) => !value.startsWith('${{'));
+  const { code, results } = await action(Object.fromEntries(literal));
+  expect([code, results.answers.length]).toEqual([0, 8]);
+
+  writeFileSync(join(cwd, 'evals/agent.json'), 'mine');
+  expect((await cli(['init'], { cwd })).stdout).toContain('Kept evals/agent.json');
+  expect(readFileSync(join(cwd, 'evals/agent.json'), 'utf8')).toBe('mine');
+});
+
+test('help and version exit 0; an unknown flag, command or input exits 2 with a suggestion', async () => {
+  const { action } = await project({ data });
+  const ended = await Promise.all([
+    cli(['--help']),
+    cli(['--version']),
+    cli(['evaluators']),
+    cli(['run', '--agent-id', 'a:1']),
+    cli(['dmeo']),
+    action({ baseline_agent_id: 'shop:2' }),
+  ]);
+  expect(ended.map(({ code, log }) => [code, log])).toEqual([
+    [0, expect.stringMatching(/Examples:/)],
+    [0, `${JSON.parse(readFileSync('package.json', 'utf8')).version}\n`],
+    [0, expect.stringMatching(/judge\.correctness/)],
+    [2, expect.stringMatching(/Did you mean --agent-ids/)],
+    [2, expect.stringMatching(/Did you mean demo/)],
+    [2, expect.stringMatching(/^::error.*Did you mean "baseline-agent-id"/)],
+  ]);
+});
+
+test.each(readdirSync('test/fixtures/inputs/bad'))(
+  'bad/%s is refused by name, with no call and no stack trace',
+  async (name) => {
+    const { run, foundry } = await project();
+    const { code, stderr } = await run({ 'data-path': resolve('test/fixtures/inputs/bad', name) });
+    expect([code, stderr, foundry.calls('responses')]).toEqual([2, expect.stringContaining(name), []]);
+    expect(stderr).not.toMatch(/^\s+at /m);
+  },
+);
+
+test('a pull request gets a comment of figures; without the permission, a warning and the same exit code', async () => {
+  const posted = [];
+  let status = 201;
+  const github = createServer(async (request, response) => {
+    if (request.method === 'POST') posted.push((await json(request)).body);
+    response.writeHead(request.method === 'POST' ? status : 200, { 'content-type': 'application/json' }).end('[]');
+  });
+  await once(closedAfterwards(github).listen(0, '127.0.0.1'), 'listening');
+  const files = { 'event.json': { pull_request: { number: 7 } } };
+  const { action, cwd } = await project({ data: { ...data, evaluators: ['builtin.f1_score'] }, files });
+  const env = {
+    GITHUB_API_URL: `http://127.0.0.1:${github.address().port}`,
+    GITHUB_REPOSITORY: 'acme/bikes',
+    GITHUB_EVENT_PATH: join(cwd, 'event.json'),
+  };
+  const inputs = { 'github-token': 'a-github-token' };
+  expect((await action(inputs, { env })).code).toBe(0);
+  expect(posted).toEqual([expect.stringContaining('shop:2')]);
+  expect(posted[0]).not.toContain('You asked');
+
+  status = 403;
+  const refused = await action(inputs, { env });
+  expect([refused.code, refused.stdout]).toEqual([0, expect.stringMatching(/^::warning.*pull-requests: write/m)]);
+  await action({ ...inputs, comment: 'false' }, { env });
+  expect(posted).toHaveLength(2);
+});

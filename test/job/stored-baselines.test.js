@@ -1,0 +1,60 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { project, questions } from '../support/cli.js';
+
+const rows = questions(12);
+const agents = { 'shop:1': {}, 'shop:2': { answer: ({ text }) => `Regarding ${text}` } };
+let shop;
+
+/** Runs on other rows or evaluators, and counts the calls that it made. */
+async function runWith(data, inputs, evaluators = ['judge.correctness']) {
+  writeFileSync(join(shop.cwd, 'data.json'), JSON.stringify({ evaluators, data }));
+  const counts = () => ['responses.agent', 'chat'].map((route) => shop.foundry.calls(route).length);
+  const before = counts();
+  const ended = await shop.run({ 'agent-ids': 'results=main/results.json,shop:2', ...inputs });
+  return Object.assign(ended, { calls: counts().map((count, index) => count - before[index]) });
+}
+
+beforeAll(async () => {
+  shop = await project({ agents });
+  expect((await runWith(rows, { 'agent-ids': 'shop:1', 'output-dir': 'main' })).code).toBe(0);
+});
+
+test('a stored baseline halves the calls, and its latency is not compared', async () => {
+  const { code, calls, results } = await runWith(rows);
+  expect([code, calls]).toEqual([0, [12, 12]]);
+  expect(results.agents[0]).toMatchObject({ id: 'shop:1', role: 'baseline', storedIn: 'main/results.json' });
+  expect(results.comparisons.filter(({ metric, n }) => metric === 'latency' && n > 0)).toEqual([]);
+});
+
+test('rows may be reordered and added; a changed query loses its answer, a changed truth only its score', async () => {
+  const edited = [{ query: 'a new one', ground_truth: 'x' }, ...rows.toReversed()];
+  edited[1] = { ...edited[1], query: 'question eleven' };
+  edited[2] = { ...edited[2], ground_truth: 'Something else.' };
+  const { calls, results } = await runWith(edited);
+  const stored = results.answers.filter(({ agent }) => agent === 'shop:1');
+  expect(stored.map(({ text }) => text)).toEqual(edited.slice(2).map(({ query }) => `You asked: ${query}`));
+  expect(calls).toEqual([13, 14]);
+});
+
+test('old answers are scored again for a new evaluator, parameter or judge', async () => {
+  const alone = { 'agent-ids': 'results=main/results.json' };
+  expect((await runWith(rows, alone, ['judge.correctness', 'judge.task_adherence'])).calls).toEqual([0, 12]);
+  expect((await runWith(rows, { ...alone, 'deployment-name': 'chat' })).calls).toEqual([0, 12]);
+  const instructions = shop.foundry.calls('agents.getVersion')[0].reply.definition.instructions;
+  expect(shop.foundry.calls('chat').some(({ body }) => JSON.stringify(body).includes(instructions))).toBe(true);
+});
+
+test('a baseline that matches under half the rows is incomplete', async () => {
+  const { code, results } = await runWith(questions(30));
+  expect([code, results.incomplete.join()]).toEqual([3, expect.stringMatching(/12 of .*30/)]);
+});
+
+test("a failed run's agent must be named, and a run never reads the file that it will write", async () => {
+  const failing = { 'agent-ids': 'shop:1,shop:2', 'output-dir': 'failed' };
+  expect((await runWith(rows, failing, ['builtin.f1_score'])).code).toBe(1);
+  const unnamed = await runWith(rows, { 'agent-ids': 'results=failed/results.json,shop:2' });
+  expect([unnamed.code, unnamed.stderr]).toEqual([2, expect.stringContaining('results=failed/results.json#shop:1')]);
+  const circular = await runWith(rows, { 'output-dir': 'main' });
+  expect([circular.code, circular.stderr, circular.calls]).toEqual([2, expect.stringContaining('overwrite'), [0, 0]]);
+});
