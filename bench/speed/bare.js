@@ -1,0 +1,19 @@
+// The measured floor: the same calls through the OpenAI SDK, with no metrics, statistics or reports.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { AGENT, DEPLOYMENT } from './workload.js';
+
+const CLIENT = fileURLToPath(new URL('bare-client.js', import.meta.url));
+
+export const bare = {
+  finishedCodes: [0],
+  // It neither paces itself nor starts runs.
+  settingsFor: ({ quota, faults, run }) => (quota || faults || run ? [] : [{}]),
+  prepare({ workload: { rows, inFlight, expected }, folder, service }) {
+    const job = { rows, inFlight, agent: AGENT, model: DEPLOYMENT, judges: expected.verdicts / expected.answers };
+    writeFileSync(join(folder, 'job.json'), JSON.stringify(job));
+    return { args: [CLIENT], env: { OPENAI_BASE_URL: `${service.endpoint}/openai/v1`, OPENAI_API_KEY: service.token } };
+  },
+  countScored: ({ folder }) => JSON.parse(readFileSync(join(folder, 'answers.json'), 'utf8')).length,
+};

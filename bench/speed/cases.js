@@ -1,0 +1,129 @@
+// The work that is timed, and what the product must reach on it. Every case has two agents.
+import { faster, fewRefused, nearFloor, scalesFrom, underMegabytes, underSeconds } from './targets.js';
+
+/** promptfoo's settings. It opens as many connections as `-j`, which agents and judges share, unless told otherwise. */
+const DEFAULTS = { label: 'defaults' };
+const jobs = (count) => ({ label: `-j ${count}`, jobs: count });
+const widePool = (count) => ({ label: `-j ${count}, ${count * 4} connections`, jobs: count, connections: count * 4 });
+
+const JUDGED = { rows: 100, scoring: 'judges', agentMs: 500, judgeMs: 300 };
+const FIFTY_A_SECOND = { requests: 3000, mode: 'window' };
+const UNTUNED = { promptfoo: [jobs(32)], targets: [faster(2, jobs(32))] };
+const UNTUNED_LATENCY = { ...UNTUNED, promptfoo: [jobs(32), widePool(32)] };
+
+/**
+ * `scoring` is judges, text or foundry. `words` is an answer's length. `spread` makes the latencies log-normal around
+ * their median. `faults` names the routes whose first calls fail. `concurrency` is given to the product only where set.
+ */
+export const CASES = {
+  tiny: {
+    about: '3 judges, no latency',
+    rows: 2,
+    scoring: 'judges',
+    promptfoo: [DEFAULTS],
+    targets: [faster(4, DEFAULTS)],
+  },
+  'latency-32': {
+    ...JUDGED,
+    about: '3 judges, agent 500 ms, judge 300 ms, 32 in flight (our default)',
+    promptfoo: [jobs(32), widePool(32), DEFAULTS],
+    targets: [faster(2.4, jobs(32)), faster(15, DEFAULTS)],
+  },
+  'latency-128': {
+    ...JUDGED,
+    about: '3 judges, agent 500 ms, judge 300 ms, 128 in flight',
+    concurrency: 128,
+    promptfoo: [jobs(128), widePool(128)],
+    targets: [faster(2.4, jobs(128))],
+  },
+  quota: {
+    ...JUDGED,
+    about: '3 judges, agent 500 ms, judge 300 ms, 50 requests a second shared by agents and judge',
+    quota: FIFTY_A_SECOND,
+    promptfoo: [jobs(16), jobs(32), DEFAULTS],
+    targets: [nearFloor(10), fewRefused(5)],
+  },
+  'text-2000': {
+    about: 'ROUGE, BLEU and GLEU, no latency',
+    rows: 2000,
+    scoring: 'text',
+    promptfoo: [jobs(32)],
+    targets: [faster(7, jobs(32)), underMegabytes(300)],
+  },
+  'text-20000': {
+    about: 'ROUGE, BLEU and GLEU, no latency',
+    rows: 20_000,
+    scoring: 'text',
+    promptfoo: [],
+    targets: [scalesFrom('text-2000', 11), underMegabytes(600)],
+  },
+  faults: {
+    about: "3 judges, no latency, a third of the agents' first calls meet a 500, a dropped connection or a bare 429",
+    rows: 90,
+    scoring: 'judges',
+    faults: ['responses.agent'],
+    promptfoo: [jobs(32)],
+    targets: [underSeconds(10)],
+  },
+  'foundry-runs': {
+    about: '3 evaluators in Foundry runs of 2 s plus 0.25 s a row',
+    rows: 120,
+    scoring: 'foundry',
+    run: { baseMs: 2000, perRowMs: 250 },
+    promptfoo: [],
+    targets: [underSeconds(32 / 3, '3x one serial run an agent (32 s by arithmetic)')],
+  },
+
+  'untuned-small': {
+    ...UNTUNED_LATENCY,
+    about: '3 judges, agent 200 ms, judge 100 ms',
+    rows: 17,
+    scoring: 'judges',
+    agentMs: 200,
+    judgeMs: 100,
+  },
+  'untuned-large': {
+    ...UNTUNED_LATENCY,
+    about: '3 judges, agent 80 ms, judge 150 ms',
+    rows: 700,
+    scoring: 'judges',
+    agentMs: 80,
+    judgeMs: 150,
+  },
+  'untuned-varying': {
+    ...UNTUNED_LATENCY,
+    about: '3 judges, log-normal latencies with medians of 400 ms (agent) and 250 ms (judge)',
+    rows: 150,
+    scoring: 'judges',
+    agentMs: 400,
+    judgeMs: 250,
+    spread: 0.7,
+  },
+  'untuned-long': {
+    ...UNTUNED,
+    about: 'ROUGE, BLEU and GLEU on answers of 1,500 words, no latency',
+    rows: 300,
+    scoring: 'text',
+    words: 1500,
+  },
+  'untuned-tokens': {
+    ...JUDGED,
+    ...UNTUNED,
+    about: '3 judges, agent 500 ms, judge 300 ms, 1.8 million tokens a minute in bursts of 10 s',
+    quota: { tokens: 1_800_000, burstSeconds: 10, retryAfter: true },
+  },
+  'untuned-no-headers': {
+    ...JUDGED,
+    ...UNTUNED,
+    about: '3 judges, agent 500 ms, judge 300 ms, 30 requests a second with no rate-limit headers',
+    rows: 60,
+    quota: { requests: 1800, mode: 'window', headers: false },
+  },
+  'untuned-judge-faults': {
+    ...UNTUNED,
+    about: "3 judges, no latency, a third of the agents' and the judge's first calls fail",
+    rows: 30,
+    scoring: 'judges',
+    faults: ['responses.agent', 'chat'],
+  },
+};

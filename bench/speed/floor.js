@@ -1,0 +1,32 @@
+// The time that the service alone imposes, by arithmetic: a tool that cost nothing would take this long.
+
+const MOST_RUNS = 12;
+
+/** With `inFlight` agent calls at a time, and judges called without limit. */
+function latencyMs({ answers, inFlight }) {
+  let [total, shortest, shortestJudging, longestChain] = [0, Infinity, Infinity, 0];
+  for (const { agentMs, judgeMs } of answers.values()) {
+    const judging = Math.max(0, ...judgeMs);
+    total += agentMs;
+    shortest = Math.min(shortest, agentMs);
+    shortestJudging = Math.min(shortestJudging, judging);
+    longestChain = Math.max(longestChain, agentMs + judging);
+  }
+  const answering = Math.max(total / inFlight, Math.ceil(answers.size / inFlight) * shortest);
+  return Math.max(answering + shortestJudging, longestChain);
+}
+
+/** A token quota's floor is each tool's own, since it depends on the length of its prompts. */
+function quotaMs({ quota, expected }, tokens) {
+  if (!quota) return 0;
+  if (quota.tokens) return (tokens / quota.tokens) * 60_000 - quota.burstSeconds * 1000;
+  return ((expected.answers + expected.verdicts) / quota.requests) * 60_000;
+}
+
+function runsMs({ run, answers }) {
+  return run ? run.baseMs + run.perRowMs * Math.ceil(answers.size / MOST_RUNS) : 0;
+}
+
+export function floorSeconds(workload, tokens) {
+  return Math.max(latencyMs(workload), quotaMs(workload, tokens), runsMs(workload)) / 1000;
+}

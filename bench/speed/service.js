@@ -1,0 +1,73 @@
+// The emulator set up for one run of a workload, counting the work that it really does.
+import { startFoundry } from '../../test/emulator/index.js';
+import { countTokens } from '../../test/emulator/wire.js';
+import { AGENT, DEPLOYMENT, referenceIn, referenceOf } from './workload.js';
+
+const INSTRUCTIONS = 'You help the customers of a bicycle shop.';
+const FAULTS = [500, 'drop', 'throttle'];
+
+/** Every third new request fails, in each way in turn. A request that is sent again goes through. */
+function firstCallFaults(routes) {
+  const seen = new Set();
+  return ({ route, body }) => {
+    const key = JSON.stringify(body);
+    if (!routes.includes(route) || seen.has(key)) return undefined;
+    const index = seen.add(key).size - 1;
+    return index % 3 === 0 && FAULTS[(index / 3) % FAULTS.length];
+  };
+}
+
+export async function startService({ answers, quota, run, faults }) {
+  const served = { answers: 0, verdicts: 0, runScores: 0, tokens: 0 };
+  const timesJudged = new Map();
+  const answerTo = ({ text, version }) => answers.get(referenceOf(text, version));
+
+  function answer(call) {
+    served.answers += 1;
+    served.tokens += countTokens(INSTRUCTIONS + call.text);
+    return answerTo(call).text;
+  }
+
+  function judgeLatency({ prompt }) {
+    const reference = referenceIn(prompt);
+    const turn = timesJudged.get(reference) ?? 0;
+    timesJudged.set(reference, turn + 1);
+    const { judgeMs } = answers.get(reference);
+    return judgeMs[turn % judgeMs.length];
+  }
+
+  function judge({ prompt, body }) {
+    served.verdicts += 1;
+    served.tokens += countTokens(prompt) + (body.max_tokens ?? body.max_completion_tokens ?? 0);
+    return answers.get(referenceIn(prompt)).good;
+  }
+
+  const agent = { answer, definition: { model: DEPLOYMENT, instructions: INSTRUCTIONS } };
+  const foundry = await startFoundry({
+    log: false,
+    store: false,
+    agents: Object.fromEntries(AGENT.versions.map((version) => [`${AGENT.name}:${version}`, agent])),
+    judge,
+    score: () => void (served.runScores += 1),
+    latency: { agent: (call) => answerTo(call).agentMs, judge: judgeLatency },
+    quota: quota && { [DEPLOYMENT]: quota },
+    fault: faults && firstCallFaults(faults),
+    run,
+  });
+
+  function counts() {
+    const { routes, quota: limits, refusedRuns } = foundry.stats;
+    const callsTo = (...names) => names.reduce((sum, name) => sum + (routes[name]?.calls ?? 0), 0);
+    const [agentCalls, judgeCalls] = [callsTo('responses.agent'), callsTo('chat', 'responses.model')];
+    const all = callsTo(...Object.keys(routes));
+    const refused = (limits[DEPLOYMENT]?.refused ?? 0) + refusedRuns;
+    return {
+      served,
+      calls: { agent: agentCalls, judge: judgeCalls, other: all - agentCalls - judgeCalls },
+      refusedShare: refused / (agentCalls + judgeCalls + callsTo('runs.create') || 1),
+      foundryRuns: foundry.runs.length,
+      serviceError: foundry.errors[0]?.message,
+    };
+  }
+  return { endpoint: foundry.endpoint, token: foundry.token, counts, close: foundry.close };
+}

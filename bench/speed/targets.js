@@ -1,0 +1,44 @@
+// A target is `{text, holds(figures, others)}`. `holds` gives nothing when what it compares with was not measured.
+
+export const faster = (times, { label }) => ({
+  text: `${times}x promptfoo (${label})`,
+  holds({ seconds }, { rivals }) {
+    const rival = rivals.find(({ setting }) => setting.label === label);
+    return rival && rival.seconds / seconds >= times;
+  },
+});
+
+export const underSeconds = (limit, text = `under ${limit} s`) => ({ text, holds: ({ seconds }) => seconds < limit });
+
+export const underMegabytes = (limit) => ({ text: `under ${limit} MB`, holds: ({ megabytes }) => megabytes < limit });
+
+export const nearFloor = (percent) => ({
+  text: `within ${percent}% of the floor`,
+  holds: ({ seconds, floor }) => seconds <= floor * (1 + percent / 100),
+});
+
+export const fewRefused = (percent) => ({
+  text: `under ${percent}% refused`,
+  holds: ({ refusedShare }) => refusedShare < percent / 100,
+});
+
+export const scalesFrom = (name, times) => ({
+  text: `at most ${times} times ${name}`,
+  holds({ seconds, tool }, { earlier }) {
+    const smaller = earlier.get(name)?.find((figures) => figures.tool === tool && !figures.problem);
+    return smaller && seconds <= smaller.seconds * times;
+  },
+});
+
+/** Adds to the product's figures its speed over each of promptfoo's sound runs, and whether each target is met. */
+export function compare(results, targets, earlier) {
+  const rivals = results.filter(({ driver, problem }) => driver.isRival && !problem);
+  return results.map((figures) => {
+    if (!figures.driver.isProduct || figures.problem) return { ...figures, ratios: [], targets: [] };
+    return {
+      ...figures,
+      ratios: rivals.map(({ setting, seconds }) => ({ label: setting.label, times: seconds / figures.seconds })),
+      targets: targets.map(({ text, holds }) => ({ text, met: holds(figures, { rivals, earlier }) })),
+    };
+  });
+}
