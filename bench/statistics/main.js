@@ -95,7 +95,8 @@ const SECTIONS = {
     const byChance = (count, rate) => sizes.map((n) => chanceRuns(n, runs, count, rate).byRule);
     report('Eight metrics that pass 80% by pure chance', byChance(8, 0.8), atMost(5));
     report('One metric that is a coin toss', byChance(1, 0.5), atMost(5));
-    report('Known limit: eight metrics that are coin tosses', byChance(8, 0.5));
+    report('Three metrics that are coin tosses', byChance(3, 0.5), atMost(5));
+    report('Eight metrics that are coin tosses', byChance(8, 0.5), atMost(5));
   },
 
   safety() {

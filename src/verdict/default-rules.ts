@@ -13,6 +13,8 @@ import { change, counted, figure, listed } from './wording.ts';
 
 const COLLAPSE_ROWS = 4;
 const COLLAPSE_SHARE = 0.75;
+/** Where this many metrics both lose and gain rows, rows flip by chance, and four or five can go one way by luck. */
+const NOISY = { metrics: 3, collapseRows: 6 };
 
 type Miss = Pick<GateOutcome, 'message' | 'metric' | 'rows'>;
 
@@ -73,30 +75,39 @@ function passable({ series }: Table): Series[] {
   });
 }
 
-function collapseOf(table: Table, baseline: Agent, agent: Agent, series: Series): Miss[] {
+function flipsOf(table: Table, baseline: Agent, agent: Agent, series: Series) {
   const before = baseline.column(series);
   const standing = new Standing(table, agent, series);
-  const lost: string[] = [];
-  let passedBefore = 0;
+  const flips = { metric: series.name, lost: [] as string[], gained: 0, passedBefore: 0 };
   for (const [row, { id }] of table.rows.entries()) {
     const [passes, failures] = [standing.passes(row), standing.failures(row)];
     if (before.rated(row) === 0 || passes + failures === 0) continue;
     // With repeats, a row passes when most of its answers do.
     const passesNow = passes > failures;
     if (before.passes(row) * 2 > before.rated(row)) {
-      passedBefore++;
-      if (!passesNow) lost.push(id);
-    } else if (passesNow) return [];
+      flips.passedBefore++;
+      if (!passesNow) flips.lost.push(id);
+    } else if (passesNow) flips.gained++;
   }
-  if (lost.length < Math.max(COLLAPSE_ROWS, COLLAPSE_SHARE * passedBefore)) return [];
-  const message = `${agent.id} no longer passes ${series.name} on ${lost.length} of the ${passedBefore} rows that ${baseline.id} passes, and gains none.`;
-  return [{ metric: series.name, rows: lost, message }];
+  return flips;
 }
 
 export function collapseRule(table: Table, agent: Agent): GateOutcome[] {
   const { baseline } = table;
   if (!baseline?.measured) return [];
-  const misses = passable(table).flatMap((series) => collapseOf(table, baseline, agent, series));
+  const flips = passable(table).map((series) => flipsOf(table, baseline, agent, series));
+  const noisy = flips.filter(({ lost, gained }) => lost.length > 0 && gained > 0).length >= NOISY.metrics;
+  const fewest = noisy ? NOISY.collapseRows : COLLAPSE_ROWS;
+  const misses = flips
+    .filter(
+      ({ lost, gained, passedBefore }) =>
+        gained === 0 && lost.length >= Math.max(fewest, COLLAPSE_SHARE * passedBefore),
+    )
+    .map(({ metric, lost, passedBefore }) => ({
+      metric,
+      rows: lost,
+      message: `${agent.id} no longer passes ${metric} on ${lost.length} of the ${passedBefore} rows that ${baseline.id} passes, and gains none.`,
+    }));
   return outcomes('collapse', agent, misses, `${agent.id} shows no collapse on the rows that ${baseline.id} passes.`);
 }
 

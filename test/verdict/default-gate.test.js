@@ -1,5 +1,5 @@
 import { ABSENT, BLOCKED, CRASHED, flagged, JUDGE_ERROR, OFFLINE, scored, SKIPPED, times } from './entries.js';
-import { HARM, judge, QUALITY } from './runs.js';
+import { HARM, judge, QUALITY, runOf, verdictOn } from './runs.js';
 
 const good = times(40, 4);
 /** Forty rows: the given ones, then fours. */
@@ -119,6 +119,21 @@ describe('collapse', () => {
     ['most repeats', times(4, [4, 4, 1]), times(4, [1, 4, 1]), true],
   ])('%s', (_, before, after, collapses) => {
     expect(judge([before, after]).missed).toEqual(collapses ? ['collapse'] : []);
+  });
+
+  test.each([
+    [5, 2, ['collapse']],
+    [5, 3, []],
+    [6, 3, ['collapse']],
+  ])('%i rows lost beside %i metrics that flip both ways misses %j', (rows, noisy, missed) => {
+    const run = runOf([times(rows, 4), times(rows, 1)]);
+    for (const name of ['a', 'b', 'c'].slice(0, noisy)) {
+      run.metrics.push({ ...QUALITY, name });
+      for (const { row, agent, scores } of run.answers) {
+        scores[name] = (row === '0') === (agent === 'v1') ? scored(4, true).score : scored(1, false).score;
+      }
+    }
+    expect(verdictOn(run).missed).toEqual(missed);
   });
 
   test('blocks are a collapse even when no metric has a pass mark', () => {
