@@ -19,6 +19,7 @@ COPY --from=build /source/dist /app/dist
 COPY LICENSE /app/
 WORKDIR /work
 # No USER: a runner's mounts belong to a uid that is not known here, so the program itself becomes their owner.
+ENV AGENT_VERDICT_IMAGE=1
 # No shell either, since it would drop variables such as INPUT_DATA-PATH.
 ENTRYPOINT ["/usr/local/bin/node", "/app/dist/main.js"]
 CMD []

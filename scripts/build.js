@@ -16,4 +16,5 @@ const { metafile } = await build({
 });
 // The image holds dist alone.
 await writeFile('dist/package.json', '{ "type": "module" }\n');
-await writeNotices(metafile, 'dist/THIRD-PARTY-NOTICES.txt');
+// The report page's script is bundled apart, so the metafile does not list its package.
+await writeNotices(metafile, 'dist/THIRD-PARTY-NOTICES.txt', ['node_modules/diff']);

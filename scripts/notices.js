@@ -27,9 +27,9 @@ async function readPackage(folder) {
   };
 }
 
-/** Writes the licence and notice files of the packages in an esbuild metafile, each different text once. */
-export async function writeNotices(metafile, path) {
-  const packages = await Promise.all(bundledFolders(metafile).sort().map(readPackage));
+/** Writes the licence and notice files of the packages in an esbuild metafile and `others`, each different text once. */
+export async function writeNotices(metafile, path, others = []) {
+  const packages = await Promise.all([...bundledFolders(metafile), ...others].sort().map(readPackage));
   const titlesByText = new Map();
   for (const { title, text } of packages) titlesByText.set(text, (titlesByText.get(text) ?? new Set()).add(title));
   const sections = [...titlesByText].map(([text, titles]) => [RULE, ...titles, RULE, '', text].join('\n'));

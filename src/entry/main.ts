@@ -7,7 +7,8 @@ import { becomeOwnerOf } from './workspace-owner.ts';
 const shell = new Shell(process.env);
 
 async function main(args: string[]): Promise<number> {
-  becomeOwnerOf(shell.workspace);
+  // Set by the Dockerfile. Elsewhere, root may need its own files, such as those of `az login`.
+  if (process.env.AGENT_VERDICT_IMAGE) becomeOwnerOf(shell.workspace);
   const isAction = args.length === 0 && Object.keys(process.env).some((name) => name.startsWith(INPUT_PREFIX));
   return isAction ? runAction(shell) : (await import('./cli.ts')).runCli(args, shell);
 }
