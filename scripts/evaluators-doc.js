@@ -1,4 +1,4 @@
-// Writes docs/evaluators.md from the table of evaluators: node scripts/run.js scripts/evaluators-doc.js
+// Writes docs/evaluators.md from the table of evaluators: npm run generate
 import { writeFileSync } from 'node:fs';
 import { evaluatorsPage } from './evaluators-page.js';
 

@@ -22,7 +22,7 @@ function table(wanted) {
 const isGrader = ({ about }) => about.startsWith('Grader');
 
 export function evaluatorsPage() {
-  return `<!-- Generated: edit scripts/evaluators-page.js, then run node scripts/run.js scripts/evaluators-doc.js -->
+  return `<!-- Generated: edit scripts/evaluators-page.js, then run npm run generate -->
 
 # Evaluators
 
