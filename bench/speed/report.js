@@ -30,6 +30,7 @@ export function heading({ node, tools, runs }) {
     `- The emulator runs on the same cores, under Node ${process.version}${isIsolated() ? ', with loopback as the only network' : ''}.`,
     `- Time is from start to exit, the median of the runs (${repeats}). Memory is the highest of them.`,
     '- The floor is arithmetic: latency at our agent calls in flight with judges unlimited, the quota, or 12 Foundry runs.',
+    "- A request quota's floor is calls over rate. A run can beat it slightly, since its first and last windows are partial.",
     '- Refused is the share of calls that the quota turned away. Injected faults count only as calls.',
     tools.includes('bare') && '- bare makes the same calls through the OpenAI SDK, and computes no metric or report.',
     tools.includes('promptfoo') &&
@@ -52,7 +53,7 @@ function row(figures, expected) {
     labelOf(figures),
     seconds.toFixed(2),
     times.length > 1 ? `${times.length}: ${times[0].toFixed(2)} to ${times.at(-1).toFixed(2)}` : 1,
-    floor.toFixed(2),
+    floor > 0 ? floor.toFixed(2) : 'none',
     megabytes.toFixed(0),
     `${count(scored)} of ${count(expected.answers)}`,
     Object.values(calls).map(count).join(' + ') + (foundryRuns ? ` (${foundryRuns} Foundry runs)` : ''),
