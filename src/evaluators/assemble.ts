@@ -8,7 +8,7 @@ import type { Score } from '../model/results.ts';
 import { skipReason } from './columns.ts';
 import type { Draft } from './definition.ts';
 import { metricNamer } from './metric-names.ts';
-import { readsToolDefinitions, withSampleColumns } from './placeholders.ts';
+import { ALWAYS_LIVE, readsToolDefinitions, withSampleColumns } from './placeholders.ts';
 import { errorOnAll } from './scores.ts';
 
 export interface Drafted extends Draft {
@@ -19,9 +19,6 @@ export interface Drafted extends Draft {
 
 /** Raise it when a change to this folder changes scores, so that stored ones are not reused. */
 const REVISION = 1;
-
-/** Each evaluator gets these in the form that it needs, whichever form data_mapping asks for. */
-const ALWAYS_LIVE = ['query', 'response', 'tool_calls', 'tool_definitions'];
 
 function withAlternative(score: Score, alternative: string | undefined): Score {
   if (score.status !== 'error' || alternative === undefined) return score;
@@ -41,7 +38,7 @@ export function assemble(drafts: Drafted[], dataset: Dataset): Evaluator[] {
     return {
       ...shown,
       ...(readsToolDefinitions(Object.values(mapping)) && { readsAgent: true }),
-      identity: contentHash(REVISION, draft.name, parameters, draft.version, draft.judge, decidedBy, [
+      identity: contentHash(REVISION, draft.name, parameters, draft.version, draft.judge, decidedBy, mapping, [
         ...names.values(),
       ]),
       metrics: draft.metrics.map((metric) => ({ ...metric, name: nameOf(draft, metric.name), evaluator: draft.name })),

@@ -41,7 +41,7 @@ export type DraftMetric = Omit<Metric, 'evaluator'>;
 export interface Draft<Input extends Json = Json> extends Omit<Evaluator<Input>, 'name' | 'identity' | 'metrics'> {
   metrics: DraftMetric[];
   needs?: Need[];
-  /** What decides its scores, besides its name, parameters, version and judge: a prompt or code. */
+  /** What decides its scores, besides its name, parameters, version and judge: a prompt, code, or a choice made for the run. */
   decidedBy?: unknown;
 }
 
@@ -62,8 +62,9 @@ export interface Definition extends Listing {
   create(setup: Setup): Draft | Promise<Draft>;
 }
 
+/** The dot of a version, as in tone_v1.2, parts nothing. */
 export function lastSegment(name: string): string {
-  return name.slice(name.lastIndexOf('.') + 1);
+  return name.split(/\.(?!\d)/).at(-1) ?? name;
 }
 
 export function refusal({ name, at }: Setup, fault: string, remedy?: string): InputError {

@@ -30,7 +30,8 @@ export function nameFinder(names: string[]): (written: string) => string[] | und
 /** The name that a misspelt one most likely means. A shared prefix says nothing, so the last parts are compared. */
 export function likelyName(written: string, names: string[]): string | undefined {
   const stem = lastSegment(written).replace(/Evaluator$/, '');
-  const part = closest(stem, new Set(names.map(lastSegment)));
+  const parts = names.map(lastSegment);
+  const part = closest(stem, new Set(parts)) ?? parts.find((each) => each.startsWith(`${stem.toLowerCase()}_`));
   const candidates = names.filter((name) => lastSegment(name) === part);
   return closest(written, candidates) ?? candidates[0];
 }

@@ -26,6 +26,16 @@ const SAMPLE: Record<string, (subject: Subject) => Json | undefined> = {
   tool_definitions: toolDefinitions,
 };
 
+/** The columns that name a part of the answer, and the fields of `sample` that hold that part. */
+const LIVE_FORMS: Record<string, string[]> = {
+  response: ['output_text', 'output_json', 'output_items'],
+  tool_calls: ['tool_calls', 'output_tools', 'output_items'],
+  tool_definitions: ['tool_definitions'],
+};
+
+/** Each evaluator gets these whole and in the form that it needs, whichever form data_mapping asks for. */
+export const ALWAYS_LIVE = Object.keys(LIVE_FORMS);
+
 interface Reference {
   root: string;
   field: string;
@@ -57,16 +67,26 @@ function lookUp({ root, field, path }: Reference, subject: Subject): Json | unde
 }
 
 /**
- * A grader that names no `sample` was written for stored answers, and means the agent's by `item.response`. Beside
- * `sample`, that is a column to compare with.
+ * A grader that was written for stored answers means the agent's by `item.response`, and likewise `item.tool_calls`.
+ * Each is a column to compare with only where `sample` gives the same thing, and data_mapping does not say otherwise.
  */
-export function aboutTheAnswer(templates: string[]): string[] {
-  if (referencesIn(templates).some(({ root }) => root === 'sample')) return templates;
+export function aboutTheAnswer(templates: string[], mapping: Record<string, string>): string[] {
+  const sampled = referencesIn(templates).flatMap(({ root, field }) => (root === 'sample' ? field : []));
+  const liveField = (column: string) => {
+    const forms = own(LIVE_FORMS, column);
+    const isCompared = column === 'tool_definitions' || forms?.some((form) => sampled.includes(form));
+    return Object.hasOwn(mapping, column) || !isCompared ? forms?.[0] : undefined;
+  };
   return templates.map((template) =>
-    template.replace(/\{\{\s*item\.(response|tool_calls)(?=\s*\}\}|\[)/g, (_, field: string) =>
-      field === 'response' ? '{{sample.output_text' : '{{sample.tool_calls',
-    ),
+    template.replace(/\{\{\s*item\.(\w+)(?=\s*\}\}|[.[])/g, (whole, column: string) => {
+      const field = liveField(column);
+      return field ? `{{sample.${field}` : whole;
+    }),
   );
+}
+
+export function readsAnswer(templates: string[], mapping: Record<string, string>): boolean {
+  return referencesIn(templates).some(({ root, field }) => root === 'sample' || Object.hasOwn(mapping, field));
 }
 
 /** The text with its placeholders filled, in one pass. What an answer lacks is blank, so that it is scored all the same. */
@@ -101,6 +121,21 @@ export function placeholderProblems(templates: string[]): Problem[] {
       message: `{{${root}.${field}}} names nothing.`,
       remedy: suggestion(`${root}.${field}`, [...known, `item.${field}`], `Use item.COLUMN, ${known.join(', ')}.`),
     }));
+}
+
+/** What is wrong with an entry of data_mapping that reads the answer. */
+export function mappingProblems(column: string, template: string): Problem[] {
+  const problems = placeholderProblems([template]);
+  const forms = own(LIVE_FORMS, column);
+  if (problems.length > 0 || !forms) return problems;
+  const [{ field, path } = { field: '', path: [] }] = referencesIn([template]);
+  if (/^\s*\{\{[^{}]*\}\}\s*$/.test(template) && forms.includes(field) && path.length === 0) return [];
+  return [
+    {
+      message: `data_mapping cannot change what "${column}" is: evaluators get the agent's own, whole.`,
+      remedy: 'Remove the entry. To score a part of the answer, put its template in a grader.',
+    },
+  ];
 }
 
 /** The row with the columns that data_mapping takes from the answer. */

@@ -6,7 +6,7 @@ import { columnProblems } from './columns.ts';
 import type { Surroundings } from './definition.ts';
 import { loadModule, type ModuleEvaluator } from './modules.ts';
 import { likelyName, nameFinder } from './names.ts';
-import { placeholderProblems } from './placeholders.ts';
+import { mappingProblems } from './placeholders.ts';
 import { catalogSearch, knownSources, namesake, type Source } from './sources.ts';
 
 export interface EvaluatorRequest extends Surroundings {
@@ -125,7 +125,7 @@ async function draft({ source, at: listedAt }: Listed, keys: string[], surroundi
 export async function resolveEvaluators(request: EvaluatorRequest): Promise<Evaluator[]> {
   const { dataset, workspace } = request;
   const problems: Problem[] = Object.entries(dataset.sampleMapping).flatMap(([column, template]) =>
-    placeholderProblems([template]).map((problem) => ({ ...dataset.locate('data_mapping', column), ...problem })),
+    mappingProblems(column, template).map((problem) => ({ ...dataset.locate('data_mapping', column), ...problem })),
   );
   const modules = await gather([...new Set(request.modules)], problems, async (path) => [
     await loadModule(path, workspace),
@@ -158,7 +158,7 @@ export async function resolveEvaluators(request: EvaluatorRequest): Promise<Eval
   }
   if (problems.length === 0 && evaluators.length === 0) {
     const remedy =
-      'List some under "evaluators" in the data file, or in the evaluators input: builtin.f1_score, for one.';
+      'Give some as the evaluators input (--evaluators builtin.f1_score), or under "evaluators" in a JSON or YAML file.';
     problems.push({ file: dataset.path, message: 'No evaluator is named.', remedy });
   }
   // A missing deployment is one problem, however many evaluators meet it.

@@ -173,3 +173,9 @@ test.concurrent('the evaluators command needs no project', async () => {
     expect(stdout).toContain(name);
   }
 });
+
+test('evaluators says what each measures, within 80 columns', async () => {
+  const { stdout } = await cli(['evaluators']);
+  expect(stdout).toMatch(/^Runs: local\n[^]*builtin\.f1_score +0 to 1\n +Words shared with the ground truth/m);
+  expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+});

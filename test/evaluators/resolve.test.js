@@ -3,7 +3,19 @@ import { evaluatorsPage } from '../../scripts/evaluators-page.js';
 import { BUILTINS, SCALES } from '../../src/evaluators/catalog/builtins.ts';
 import { listEvaluators } from '../../src/evaluators/index.ts';
 import { builtinCatalog } from '../emulator/catalog.js';
-import { apply, customEntry, fakeCatalog, fakeJudge, problemsOf, refusalOf, resolve, ROW } from './fakes.js';
+import {
+  agent,
+  apply,
+  calls,
+  customEntry,
+  fakeCatalog,
+  fakeJudge,
+  problemsOf,
+  refusalOf,
+  resolve,
+  ROW,
+  says,
+} from './fakes.js';
 
 const namesOf = async (...args) => (await resolve(...args)).map(({ name }) => name);
 const metricsOf = async (...args) => (await resolve(...args)).flatMap(({ metrics }) => metrics.map(({ name }) => name));
@@ -162,4 +174,85 @@ describe('the table', () => {
   test('is what docs/evaluators.md shows', () => {
     expect(readFileSync('docs/evaluators.md', 'utf8')).toBe(evaluatorsPage());
   });
+});
+
+describe('identity follows what the rest of the run decides', () => {
+  const identityOf = async (name, options) => (await resolve(name, options))[0].identity;
+  const searching = { agents: [agent({ toolNames: ['file_search'] })] };
+  const searched = { rows: [{ ...ROW, context: 'Nine.', retrieval_ground_truth: [], retrieved_documents: [] }] };
+  const worded = (prompt_text) => ({
+    catalog: fakeCatalog({ extra: [customEntry('tone', { type: 'prompt', prompt_text })] }),
+  });
+
+  test.each([
+    [
+      'judge.groundedness',
+      { mapping: { context: '{{sample.output_items}}' } },
+      { mapping: { context: '{{sample.output_text}}' } },
+    ],
+    ['check.contains', { rows: [ROW] }, { rows: [ROW, { ...ROW, must_contain: 'nine' }] }],
+    ['builtin.retrieval', searched, { ...searched, ...searching }],
+    ['builtin.document_retrieval', searched, { ...searched, ...searching }],
+    ['tone', worded('Is it polite?'), worded('Is it rude?')],
+  ])('%s', async (name, one, other) => {
+    expect(await identityOf(name, one)).toBe(await identityOf(name, one));
+    expect(await identityOf(name, one)).not.toBe(await identityOf(name, other));
+  });
+
+  test('but a search tool is nothing to an evaluator that judges no search', async () => {
+    expect(await identityOf('builtin.fluency', searching)).toBe(await identityOf('builtin.fluency'));
+  });
+});
+
+describe("the file never stands in for the agent's answer", () => {
+  const row = { ...ROW, response: 'Stored', answer: 'Stored', tool_calls: [{ name: 'stored' }] };
+  const grading = (input, reference, mapping) => [
+    'builtin.string_check',
+    { rows: [row], mapping, graders: { 'builtin.string_check': { input, reference, operation: 'eq' } } },
+  ];
+  const filled = async (...args) => {
+    const [grader] = await resolve(...grading(...args));
+    const answer = { text: 'Live', transcript: [...calls('live'), says('Live')] };
+    return grader.prepare({ row, answer, agent: agent().profile }).input;
+  };
+
+  test('a grader that reads only columns is refused', async () => {
+    expect(await refusalOf(...grading('{{item.answer}}', '{{item.ground_truth}}'))).toMatch(
+      /only the data file.*sample\.output_text/,
+    );
+    expect(await filled('{{item.answer}}', 'x', { answer: '{{sample.output_text}}' })).toEqual(['Live', 'x']);
+  });
+
+  test('in a grader that takes something else from sample', async () => {
+    expect(await filled('{{item.response}}', '{{sample.tool_calls.0.name}}')).toEqual(['Live', 'live']);
+    expect(await filled('{{sample.output_text}}', '{{item.tool_calls.0.name}}')).toEqual(['Live', 'live']);
+  });
+
+  test('where data_mapping takes the response from the answer', async () => {
+    const mapping = { response: '{{sample.output_text}}' };
+    expect(await filled('{{item.response}}', '{{sample.output_text}}', mapping)).toEqual(['Live', 'Live']);
+  });
+
+  test('a mapping of the response to a part of the answer is refused, not ignored', async () => {
+    const mapping = { response: '{{sample.output_json.city}}' };
+    expect(await refusalOf('f1_score', { mapping })).toContain('cannot change what "response" is');
+  });
+
+  test('a prompt evaluator with no schema gets the context that an answer is judged by', async () => {
+    const [tone] = await resolve('tone', {
+      catalog: fakeCatalog({ extra: [prompt('tone')] }),
+      agents: [agent({ toolNames: ['file_search'] })],
+    });
+    const scores = await apply(tone, 'Live', { row: { ...ROW, context: 'Nine.' } });
+    expect(scores.basis).toBe("the row's context");
+  });
+});
+
+test('the first word of a name gets a suggestion', async () => {
+  expect(await refusalOf('f1')).toContain('Did you mean "builtin.f1_score"?');
+});
+
+test('a name with a version in it stays whole as a metric', async () => {
+  const custom = { 'tone_v1.2': { type: 'judge', rubric: 'Polite.' } };
+  expect(await metricsOf('tone_v1.2', { custom })).toEqual(['tone_v1.2']);
 });

@@ -1,10 +1,20 @@
 import { listEvaluators } from '../../evaluators/index.ts';
-import { renderTable } from '../../reports/index.ts';
+import { paragraph } from '../../reports/index.ts';
 import type { Command } from './command.ts';
 
+/** Grouped by where they run, since that decides what must be set up first. */
 export const evaluatorsCommand: Command = (_inputs, shell) => {
-  const lines = listEvaluators().map(({ name, inputs, scale, runs }) => [name, inputs, scale, runs]);
-  shell.print(renderTable(['Evaluator', 'Inputs', 'Scale', 'Runs'], lines));
+  const listed = listEvaluators();
+  const width = Math.max(...listed.map(({ name }) => name.length));
+  for (const place of new Set(listed.map(({ runs }) => runs))) {
+    const entries = listed
+      .filter(({ runs }) => runs === place)
+      .map(
+        ({ name, about, inputs, scale }) =>
+          `${`  ${name}`.padEnd(width + 4)}${scale}\n${paragraph(`${about}. Reads: ${inputs}.`, '      ')}`,
+      );
+    shell.print(`Runs: ${place}\n${entries.join('\n')}\n`);
+  }
   shell.print("A project's custom evaluators work too, by their names in its catalog.");
   return Promise.resolve(0);
 };

@@ -125,8 +125,13 @@ export async function catalogEvaluator(entry: CatalogEntry, setup: Setup): Promi
     (known?.safety ? HARM_THRESHOLD : undefined);
   const reading = { metrics, threshold, byVerdict: known?.byVerdict };
   const placement = code ? 'alone' : 'shared';
+  const { skipsUnsearched, ...mapping } = code
+    ? codeMapping(data_schema)
+    : schemaMapping(entry, known, setup, judged || type === 'service');
   return {
-    ...(code ? codeMapping(data_schema) : schemaMapping(entry, known, setup, judged || type === 'service')),
+    ...mapping,
+    // A version number does not pin a custom evaluator: another project, or one made anew, counts from 1 again.
+    decidedBy: [entry.definition, skipsUnsearched],
     runs: 'foundry',
     version: entry.version,
     judge: deployment?.identity,

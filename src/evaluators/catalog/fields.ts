@@ -29,6 +29,8 @@ export type Request = { fields: JsonObject; level?: 'conversation' };
 export interface Mapping {
   needs: Need[];
   readsAgent: boolean;
+  /** Whether a search that was not made is skipped, where the row's context could stand in for it. */
+  skipsUnsearched?: boolean;
   prepare: (subject: Subject) => Prepared<Request>;
 }
 
@@ -122,6 +124,8 @@ export function schemaMapping(
   const form = known?.form ?? formOf(entry);
   const grounded = entry.name === 'builtin.groundedness';
   const agentsSearch = anyAgentSearches(setup);
+  // An evaluator that declares its fields, and not the answer among them, is judging the search.
+  const judgesSearch = declared.length > 0 && !declared.includes('response');
   const level = setup.parameters.evaluation_level;
   const levels = entry.supported_evaluation_levels ?? ['turn'];
   const takesConversations = levels.includes('conversation') && declared.includes('messages');
@@ -157,8 +161,7 @@ export function schemaMapping(
           : { skip: 'The agent shows no tool definitions, and the row has no "tool_definitions".' };
       }
       case 'context':
-        // An evaluator that does not look at the answer is judging the search.
-        return declared.includes('response') ? groundingContext(subject) : retrievalContext(subject, agentsSearch);
+        return judgesSearch ? retrievalContext(subject, agentsSearch) : groundingContext(subject);
       default: {
         const value = cell(subject.row, field);
         return value === undefined ? { skip: `The row has no "${field}".` } : { input: value };
@@ -179,6 +182,7 @@ export function schemaMapping(
       ...(always.includes('context') ? [unlessAgentSupplies('context', setup)] : []),
     ],
     readsAgent: form === 'items' || declared.includes('tool_definitions') || declared.includes('messages'),
+    skipsUnsearched: agentsSearch && judgesSearch && declared.includes('context'),
     prepare(given) {
       const skip = known && inapplicable(known, given);
       if (skip) return { skip };

@@ -1,19 +1,25 @@
 import { InputError } from '../../model/errors.ts';
-import type { Draft, Setup } from '../definition.ts';
+import { refusal, type Draft, type Setup } from '../definition.ts';
 import {
   aboutTheAnswer,
   fill,
   placeholderNeeds,
   placeholderProblems,
+  readsAnswer,
   readsToolDefinitions,
   unfilled,
 } from '../placeholders.ts';
 
 /** The part of a grader that fills its templates. Its input is their texts, in order. */
-export function templated(written: string[], { at }: Setup): Pick<Draft<string[]>, 'needs' | 'readsAgent' | 'prepare'> {
-  const templates = aboutTheAnswer(written);
+export function templated(written: string[], setup: Setup): Pick<Draft<string[]>, 'needs' | 'readsAgent' | 'prepare'> {
+  const { at, dataset } = setup;
+  const templates = aboutTheAnswer(written, dataset.sampleMapping);
   const problems = placeholderProblems(templates).map((problem) => ({ ...at, ...problem }));
   if (problems.length > 0) throw new InputError(problems);
+  if (!readsAnswer(templates, dataset.sampleMapping)) {
+    const fault = 'reads only the data file, so it would give every agent the same score.';
+    throw refusal(setup, fault, "Write {{sample.output_text}} where the agent's answer belongs.");
+  }
   return {
     needs: placeholderNeeds(templates),
     readsAgent: readsToolDefinitions(templates),

@@ -120,6 +120,7 @@ export const documentRetrieval: Definition = {
         : { status: 'skipped', reason: 'No document of the row is labelled as relevant.' };
     return {
       runs: 'local',
+      decidedBy: agentsSearch,
       metrics: EACH_PART.map(([name, { better, fraction }]) => ({
         name,
         better,

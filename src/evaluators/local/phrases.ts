@@ -74,6 +74,7 @@ const contains: Definition = {
     return {
       runs: 'local',
       metrics: [passFailMetric('contains')],
+      decidedBy: phrased,
       needs: [
         phrased
           ? { columns: ['must_contain'], shape: PHRASES, optional: true }
