@@ -14,6 +14,8 @@ export interface DatasetPaths {
   configPath?: string;
   /** Relative paths count from here. */
   workspace: string;
+  /** The columns that `column=` names, as the user spelt them. They hold answers, and so text. */
+  answerColumns?: string[];
 }
 
 type Mapping = Record<string, string>;
@@ -39,6 +41,7 @@ export async function readDataset({
   dataPath,
   configPath,
   workspace,
+  answerColumns = [],
 }: DatasetPaths): Promise<{ dataset: Dataset; problems: Problem[] }> {
   const config = configPath ? await readConfig(configPath, workspace) : undefined;
   const document = await readDocument(
@@ -48,7 +51,7 @@ export async function readDataset({
   );
   const data = readContents(document, true);
   const { settings, locate, notes } = combine(data, config);
-  const read = readRows(data, (settings.data_mapping ?? {}) as Mapping, locate);
+  const read = readRows(data, (settings.data_mapping ?? {}) as Mapping, locate, answerColumns);
 
   // The settings have passed their schemas, which is what makes these casts true.
   const dataset: Dataset = {

@@ -2,8 +2,8 @@ import type { Row, RowInput } from '../model/dataset.ts';
 import { asText, isObject, own, type Json, type JsonObject } from '../model/json.ts';
 import { FIELDS } from './fields.ts';
 import { quote, RowProblem, type Findings } from './findings.ts';
-import { put, type Document } from './formats/document.ts';
-import { isBlank, type Source } from './mapping.ts';
+import { put, type Document, type Key } from './formats/document.ts';
+import { isBlank, type Cell, type Source } from './mapping.ts';
 
 /** A row as the file has it. `number` counts from 1. */
 export interface Entry {
@@ -31,6 +31,24 @@ export function entriesOf(list: Json[], document: Document, findings: Findings):
   return entries;
 }
 
+/** The fields that hold only text, alone or in lists and messages. */
+const TEXT_FIELDS = ['query', 'turns', 'context', 'must_contain', 'must_not_contain'];
+
+/** Texts or messages, in which a number that would print otherwise, such as 1.50, becomes the text that was written. */
+function asWritten({ value, written }: Cell, document: Document): Json {
+  if (value === null || typeof value !== 'object') return written ?? value;
+  const inner = (item: Json, key: Key) =>
+    asWritten({ value: item, written: document.spellings.get(value, key) }, document);
+  if (Array.isArray(value)) return value.map(inner);
+  const key = 'role' in value ? 'content' : 'messages';
+  return value[key] === undefined ? value : { ...value, [key]: inner(value[key], key) };
+}
+
+/** Any other list is a JSON answer, whose numbers must stay numbers. */
+function answerAsWritten(cell: Cell, document: Document): Json {
+  return Array.isArray(cell.value) && !cell.value.every(isObject) ? cell.value : asWritten(cell, document);
+}
+
 /** The agent is asked for the last assistant message, so it must not be shown it. */
 function holdBackReference(input: RowInput): void {
   if (!Array.isArray(input.query)) return;
@@ -53,7 +71,7 @@ function checkQuestion(input: RowInput): void {
 /** Maps and normalises one row. Without `hasQuery`, the file's lack of one has been reported once for all rows. */
 export function inputOf(
   { cells, line }: Entry,
-  sources: Map<string, Source>,
+  { sources, answers }: { sources: Map<string, Source>; answers: Set<string> },
   document: Document,
   findings: Findings,
   hasQuery: boolean,
@@ -70,7 +88,9 @@ export function inputOf(
       const cell = source.read(cells);
       const normalise = own(FIELDS, field);
       if (!cell || cell.value === null || (normalise && isBlank(cell.value))) continue;
-      const value = normalise ? normalise(cell, document.isTable ?? false) : cell.value;
+      const text = TEXT_FIELDS.includes(field) ? { value: asWritten(cell, document) } : cell;
+      const kept = answers.has(field) ? answerAsWritten(cell, document) : cell.value;
+      const value = normalise ? normalise(text, document.isTable ?? false) : kept;
       if (value !== undefined) put(input, field, value);
     } catch (problem) {
       report(problem);
@@ -79,11 +99,10 @@ export function inputOf(
   }
   for (const column of Object.keys(cells)) {
     if (cells[column] === null || sources.has(column) || Object.hasOwn(FIELDS, column)) continue;
+    const cell = { value: cells[column] as Json, written: document.spellings.get(cells, column) };
     // A grader that reads {{item.expected_answer}} must see the same 1.50 as one that reads the ground truth.
-    const written = sources.get('ground_truth')?.columns.includes(column)
-      ? document.spellings.get(cells, column)
-      : undefined;
-    put(input, column, written ?? cells[column]);
+    const isAnswer = answers.has(column) || sources.get('ground_truth')?.columns.includes(column);
+    put(input, column, isAnswer ? answerAsWritten(cell, document) : cell.value);
   }
   try {
     if (isReadable) checkQuestion(input);

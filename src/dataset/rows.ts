@@ -1,3 +1,4 @@
+import didYouMean, { ThresholdTypeEnums } from 'didyoumean2';
 import type { Dataset, Row } from '../model/dataset.ts';
 import type { Problem } from '../model/errors.ts';
 import { closest } from '../model/suggest.ts';
@@ -78,21 +79,24 @@ function unusedColumns(free: string[], sources: Map<string, Source>, document: D
     'tool_mocks',
     'forbidden_tools',
   ].flatMap((field) => {
-    const column = closest(
-      field,
-      unused.filter((name) => Math.abs(name.length - field.length) <= 1),
-    );
-    return column === undefined ? [] : [`The column ${quote(column)} has no special meaning. Did you mean "${field}"?`];
+    // Only a slip of the hand: "expected_topic" is much like "expected_tools", and means something else.
+    const column = didYouMean(field, unused, { thresholdType: ThresholdTypeEnums.EDIT_DISTANCE, threshold: 2 });
+    return column === null ? [] : [`The column ${quote(column)} has no special meaning. Did you mean "${field}"?`];
   });
   if (truth === undefined) return misspelt;
   return [
-    `${quote(truth)} may be a ground truth or a stored response, so it was taken for neither. For a ground truth, add ${mappingRemedy('ground_truth', truth, document)}; to score it, use the agent id column=${truth}.`,
+    `${quote(truth)} may be a ground truth or a stored response, so it was taken for neither. For a ground truth, rename it "ground_truth" or add ${mappingRemedy('ground_truth', truth, document)}; to score it, use the agent id column=${truth}.`,
     ...misspelt,
   ];
 }
 
 /** Decides once, from all the rows, which column is what, and then reads each row that way. */
-export function readRows(contents: Contents, mapping: Record<string, string>, locate: Dataset['locate']): ReadRows {
+export function readRows(
+  contents: Contents,
+  mapping: Record<string, string>,
+  locate: Dataset['locate'],
+  answerColumns: string[],
+): ReadRows {
   const { document, rows: list, rowsKey } = contents;
   const findings = new Findings(document.file);
   const hasRows = Array.isArray(list) && list.length > 0;
@@ -114,9 +118,11 @@ export function readRows(contents: Contents, mapping: Record<string, string>, lo
   const hasQuery = ASKED.some((field) => sources.has(field));
   if (!hasQuery && !isReported) findings.add(firstLine, noQuery(columns, document));
 
+  const scored = answerColumns.flatMap((name) => matchName([...new Set([...columns, ...sources.keys()])], name) ?? []);
+  const answers = new Set([...scored, 'response']);
   const inputs = entries.map((entry) => ({
     ...entry,
-    input: inputOf(entry, sources, document, findings, hasQuery && !isReported),
+    input: inputOf(entry, { sources, answers }, document, findings, hasQuery && !isReported),
   }));
   const rows = identify(inputs, findings);
   const guessedTruth = recognised.sources.get('ground_truth');
@@ -127,7 +133,11 @@ export function readRows(contents: Contents, mapping: Record<string, string>, lo
     ...recognised.notes,
     ...replaced.map(([field]) => `data_mapping sets ${quote(field)}, in place of the column of that name.`),
     ...(guessedTruth ? repeatedTruth(rows, guessedTruth) : []),
-    ...unusedColumns(free, sources, document),
+    ...unusedColumns(
+      free.filter((column) => !answers.has(column)),
+      sources,
+      document,
+    ),
   ];
   return { rows, sampleMapping: mapped.sampleMapping, problems: [...mapped.problems, ...findings.problems()], notes };
 }

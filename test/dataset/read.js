@@ -16,9 +16,9 @@ function save(name, content) {
 }
 
 /** Writes a data file, and a config file if given, and reads them. Problems come back as the lines that users see. */
-export async function read(name, content, config) {
+export async function read(name, content, config, answerColumns) {
   const paths = { dataPath: save(name, content), configPath: config && save('config.json', config), workspace };
-  const { dataset, problems } = await readDataset(paths);
+  const { dataset, problems } = await readDataset({ ...paths, answerColumns });
   for (const problem of problems)
     expect(problem).toMatchObject({ line: expect.any(Number), remedy: expect.any(String) });
   return { ...dataset, problems: problems.map(describeProblem) };

@@ -248,3 +248,31 @@ test('explicit ids are kept, and never collide with the numbers of other rows', 
     ]),
   ).toContain('"7" is on rows 1 and 2');
 });
+
+describe('a number keeps its written form', () => {
+  test.each([
+    ['"query": [{"role": "user", "content": 1.50}]', { query: [user('1.50')] }],
+    ['"conversation": {"messages": [{"role": "user", "content": 1.50}]}', { query: [user('1.50')] }],
+    ['"turns": ["How much?", 1.50]', { turns: ['How much?', '1.50'] }],
+    [
+      '"query": "a", "must_contain": [1.50, 2.50], "must_not_contain": 1.0',
+      { must_contain: ['1.50', '2.50'], must_not_contain: '1.0' },
+    ],
+    ['"query": "a", "response": 1.50', { response: '1.50' }],
+    ['"query": "a", "response": [{"role": "assistant", "content": 1.50}]', { response: [{ content: '1.50' }] }],
+  ])('in %s', async (cells, input) => {
+    expect(await inputs('a.jsonl', `{${cells}}`)).toMatchObject([input]);
+  });
+
+  test('in a column of answers, unless the answer is JSON', async () => {
+    const text = '{"query": "a", "Old": 1.50, "new": [1.50], "price": 1.50}';
+    expect(await inputs('a.jsonl', text, undefined, ['old', 'new'])).toEqual([
+      { query: 'a', Old: '1.50', new: [1.5], price: 1.5 },
+    ]);
+  });
+});
+
+test('no note doubts a column that is being scored, or one that only starts like a known one', async () => {
+  const { notes } = await read('a.csv', 'query,Answer,expected_topic\na,b,c', undefined, ['answer']);
+  expect(notes).toEqual([]);
+});

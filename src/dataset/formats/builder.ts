@@ -23,6 +23,7 @@ interface Frame {
 }
 
 const LOCATED_DEPTH = 3;
+const MOST_SPELT_ITEMS = 20;
 
 /**
  * Builds plain values from a parser's events. No syntax tree is kept, and limits are checked as the values grow,
@@ -121,8 +122,9 @@ export class Builder {
 
     if (isList && parent.holdsRows && container.length > LIMITS.rows)
       throw pastLimit('rows', this.#document.file, line);
-    // Lists of numbers, such as embeddings, are long and never read as text.
-    if (spelling !== undefined && (!isList || key === 0)) this.#document.spellings.set(container, key, spelling);
+    // A long list of numbers, such as an embedding, is never read as text.
+    if (spelling !== undefined && (!isList || container.length <= MOST_SPELT_ITEMS))
+      this.#document.spellings.set(container, key, spelling);
     if (!this.#row && this.#stack.length <= LOCATED_DEPTH) {
       this.#document.lines.set(container, key, isList ? line : parent.keyLine);
     }
