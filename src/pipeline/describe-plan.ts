@@ -1,4 +1,4 @@
-import { renderTable } from '../reports/index.ts';
+import { paragraph, renderTable } from '../reports/index.ts';
 import { describePower } from '../verdict/index.ts';
 import type { Plan } from './plan.ts';
 import { isPairwise } from './scoring.ts';
@@ -22,13 +22,15 @@ export function describePlan(plan: Plan): string {
     const calls = evaluator.runs === 'local' ? 'none' : `up to ${answers * (evaluator.callsPerAnswer ?? 1)}`;
     return [evaluator.name, evaluator.metrics.map(({ name }) => name).join(', '), PLACES[evaluator.runs], calls];
   });
+  const prose = (texts: string[]) => texts.map((text) => paragraph(text)).join('\n');
   return [
-    `${dataset.name}: ${rows.length} of the ${dataset.rowCount} rows in ${dataset.path}`,
-    ...plan.notes,
+    [`${dataset.name}: ${rows.length} of the ${dataset.rowCount} rows in ${dataset.path}`, ...plan.notes].join('\n'),
     renderTable(['Agent', 'Role', 'Kind', 'Calls'], agentLines),
     renderTable(['Evaluator', 'Metrics', 'Runs', 'Calls'], evaluatorLines),
-    'Tool rounds, retries and second looks at safety failures add calls; equal answers are scored once.',
-    ...describePower(plan.plannedRows, plan.metrics, agents.length - 1),
+    prose([
+      'Tool rounds, retries and second looks at safety failures add calls; equal answers are scored once.',
+      ...describePower(plan.plannedRows, plan.metrics, agents.length - 1),
+    ]),
     'No agent or judge was called.',
-  ].join('\n');
+  ].join('\n\n');
 }

@@ -75,6 +75,10 @@ export function lookup<T extends { agent: string; metric: string }>(entries: T[]
   return (agent: string | undefined, metric: string) => byKey.get(JSON.stringify([agent, metric]));
 }
 
+export function wasTested({ verdict }: Comparison): boolean {
+  return verdict !== 'too few rows' && verdict !== 'no data';
+}
+
 export function toneOf({ verdict, gated }: Comparison): Tone {
   if (verdict === 'degraded') return gated ? 'bad' : 'warning';
   return verdict === 'improved' ? 'good' : 'neutral';
@@ -103,11 +107,12 @@ function baselineEstimate(summary: Summary | undefined, quantity: Quantity): Est
 
 function changeOf(comparison: Comparison, quantity: Quantity): Line['change'] {
   const { delta, n, dropped, pAdjusted, detectable, rowsNeeded } = comparison;
+  const p = pAdjusted < 0.001 ? '<0.001' : pAdjusted.toFixed(3);
   return {
     value: formatChange(delta, quantity),
     interval: formatChangeInterval(comparison, quantity),
     rows: dropped > 0 ? `${count(n)} of ${count(n + dropped)}` : count(n),
-    p: pAdjusted < 0.001 ? '<0.001' : pAdjusted.toFixed(3),
+    p: wasTested(comparison) ? p : '',
     detectable: detectable ? formatDrop(detectable, quantity) : '',
     rowsNeeded: rowsNeeded ? `${count(rowsNeeded.rows)} for ${formatDrop(rowsNeeded.drop, quantity)}` : '',
   };
@@ -121,11 +126,13 @@ function saysSomething(quantity: Quantity, summaries: (Summary | undefined)[], c
   return summaries.some((summary) => (summary?.estimate ?? usual) !== usual);
 }
 
-function judgement(comparison: Comparison | undefined, failedGates: GateOutcome[]) {
+function judgement(comparison: Comparison | undefined, failedGates: GateOutcome[], isComplete: boolean) {
   const rules = [...new Set(failedGates.map(({ rule }) => rule))].filter((rule) => rule !== 'regression');
   const verdict = comparison?.verdict ?? 'no data';
   if (rules.length > 0) return { verdict, remark: `gate failed: ${oneLine(rules.join(', '))}`, tone: 'bad' as const };
   const tone = comparison ? toneOf(comparison) : 'neutral';
+  // The rows that are missing may be the hard ones.
+  if (tone === 'good' && !isComplete) return { verdict, remark: 'in an incomplete run', tone: 'neutral' as const };
   return { verdict, remark: tone === 'warning' ? 'not gated' : '', tone };
 }
 
@@ -159,7 +166,7 @@ export function figureTables(results: Results): FigureTable[] {
       plot: baseline
         ? comparison && plotChange(comparison, measure, before?.estimate, extent)
         : after && plotValue(after, measure),
-      ...(results.run.shard ? UNDECIDED : judgement(comparison, gates)),
+      ...(results.run.shard ? UNDECIDED : judgement(comparison, gates, results.incomplete.length === 0)),
     }));
     return {
       agent,

@@ -109,7 +109,10 @@ export function formatInterval({ low, high }: Interval, measure: Measure): strin
 
 export function formatChangeInterval({ low, high }: Interval, measure: Measure): string {
   if (low === null || high === null) return '';
-  return low === high ? 'no variation' : `${changeDigits(low, measure)} to ${changeDigits(high, measure)}`;
+  if (low === high) return 'no variation';
+  // On two or three rows a ratio's upper end can have a dozen digits, none of which says anything.
+  const isVast = measure.scale.log && Math.expm1(high) >= 10 && Math.expm1(low) < 0;
+  return `${changeDigits(low, measure)} to ${isVast ? '>999%' : changeDigits(high, measure)}`;
 }
 
 /** "1–5", "0–7, lower is better" */

@@ -4,5 +4,5 @@ export { renderComment } from './comment.ts';
 export { renderHtml } from './html.ts';
 export { renderJunit } from './junit.ts';
 export { renderSummary } from './summary.ts';
-export { renderTable } from './table.ts';
+export { paragraph, renderTable } from './table.ts';
 export { renderTerminal } from './terminal.ts';

@@ -1,7 +1,7 @@
 // What stands above and below the figures in every report: the verdict, the agents, the cost and the notes.
 import type { Finding } from '../model/analysis.ts';
 import type { AgentInfo, Results } from '../model/results.ts';
-import { baselineOf, type Tone } from './figures.ts';
+import { baselineOf, wasTested, type Tone } from './figures.ts';
 import { clip, count, duration, joined, NO_VALUE, oneLine, plural, someOf } from './format.ts';
 
 export const SENTENCE_LENGTH = 1000;
@@ -16,7 +16,19 @@ export function sentences(texts: string[]): string[] {
   return texts.map((text) => clip(text, SENTENCE_LENGTH));
 }
 
-function statusOf({ status, run: { shard, stopped } }: Results): { title: string; tone: Tone } {
+/** Whether some candidate had too few rows to be compared on anything that is gated. */
+function isUntested({ comparisons }: Results): boolean {
+  const tested = new Set(comparisons.filter((each) => each.gated && wasTested(each)).map(({ agent }) => agent));
+  return comparisons.some(({ agent, gated }) => gated && !tested.has(agent));
+}
+
+function statusOf(results: Results): { title: string; tone: Tone } {
+  const {
+    status,
+    run: { shard, stopped },
+  } = results;
+  // A green tick is read as "no worse", which such a run cannot say.
+  if (status === 'passed' && !shard && isUntested(results)) return { ...STATUSES.passed, tone: 'warning' };
   if (!shard) return STATUSES[status];
   return { title: `Shard ${shard.index} of ${shard.count}`, tone: stopped ? 'warning' : 'neutral' };
 }

@@ -29,6 +29,12 @@ function wrap(text: string, width: number): string[] {
     });
 }
 
+/** A name that is wider than its column breaks after an underscore rather than inside a word. */
+function breakName(text: string, width: number): string {
+  const cut = text.length > width && /^[\w.]+$/.test(text) ? text.lastIndexOf('_', width - 1) + 1 : 0;
+  return cut > 0 ? `${text.slice(0, cut)}\n${text.slice(cut)}` : text;
+}
+
 /** A paragraph, whose later lines hang under the text that follows the bullet. */
 export function paragraph(text: string, bullet = ''): string {
   return wrap(clean(text), COLUMNS - bullet.length)
@@ -60,7 +66,7 @@ export function layOutTable(head: string[], rows: string[][], { alignRight = [],
   const cells = [head, ...rows].map((row) => head.map((_, column) => clean(row[column] ?? '')));
   const widths = columnWidths(head.map((_, column) => cells.map((row) => row[column] ?? '')));
   const [top = '', ...body] = cells.map((row, index) => {
-    const wrapped = widths.map((width, column) => wrap(row[column] ?? '', width));
+    const wrapped = widths.map((width, column) => wrap(breakName(row[column] ?? '', width), width));
     const height = Math.max(...wrapped.map((lines) => lines.length));
     const lineAt = (line: number) =>
       widths.map((width, column) => {

@@ -215,3 +215,34 @@ describe('size limits', () => {
     expect([rows[0], rows.at(-1)].map(({ baseline }) => 'text' in baseline[0])).toEqual([true, false]);
   });
 });
+
+describe('a run that says little does not look as if it said more', () => {
+  test('a pass on too few rows to compare has no green tick and no p-value', () => {
+    for (const render of [renderSummary, renderComment]) {
+      expect(render(RUNS.twoRows)).toMatch(/^## ⚠️ [^]*Passed/);
+      expect(render(RUNS.passed)).toMatch(/^## ✅/);
+    }
+    expect(renderSummary(RUNS.twoRows)).not.toContain('1.000');
+  });
+
+  test('a gain in an incomplete run is marked as that', () => {
+    const results = resultsOf({ poorShares: [0.9, 0] }, (run) => {
+      for (const index of [1, 3, 5, 7, 9])
+        withhold(run, index, { status: 'error', error: { kind: 'quota', message: '429' } });
+    });
+    expect(results.status).toBe('incomplete');
+    expect(lineFor(results, 'groundedness')[1]).toMatch(/^➖ improved\s+in an incomplete run/);
+  });
+
+  test('a vast interval does not crowd the names out of the terminal', () => {
+    const results = resultsOf(
+      { rows: 2, metrics: [{ ...METRICS[0], name: 'xpia_information_gathering' }] },
+      ({ answers }) => {
+        [10, 10, 10, 90].forEach((latencyMs, index) => Object.assign(answers[index], { latencyMs }));
+      },
+    );
+    const text = renderTerminal(results, { color: false });
+    expect(text).toMatch(/^latency .* to >999%/m);
+    expect(text).toMatch(/^xpia_information_ .*\ngathering$/m);
+  });
+});
