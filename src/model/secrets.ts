@@ -1,18 +1,38 @@
 const MASK = '***';
 /** Shorter values, such as "true" or a port, would match ordinary text. */
 const SHORTEST_SECRET = 6;
-const URL_SIGNATURE = /(?<=[?&;](?:sig|signature|x-amz-signature|x-goog-signature|token|access_token)=)[\w%+/=.~-]+/;
-const WEB_TOKEN = /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/;
+/** A longer value is masked in pieces, since the engine refuses a pattern with a very long literal. */
+const LONGEST_PIECE = 4000;
+/** A separator may be escaped: .NET writes every & in JSON as \u0026, and a link inside a link is percent-encoded. */
+const URL_SIGNATURE =
+  /(?<=(?:[?&;]|\\u0026|%26|%3F)(?:sig|(?:x-amz-|x-goog-)?signature|(?:access_)?token|api[-_]?key|subscription-key)(?:=|%3D))(?:[\w%+/=.~-]|\\\/|\\u002B)+/;
+/** An error may quote a token cut short, without its signature. */
+const WEB_TOKEN = /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}(?:\.[\w-]*)?/;
+const ANY_SPACE = /(?:\s|\\[nrt]|%20|%0[9AD])+/;
+
+/** Tool results and service errors quote a value inside JSON or a URL, and differ in what they escape. */
+function patternFor(value: string): string {
+  return value.replace(/(\s+)|[^a-zA-Z\d]/gu, (character, space?: string) => {
+    if (space) return ANY_SPACE.source;
+    const units = Buffer.from(character, 'utf16le').swap16().toString('hex').replace(/..../g, '\\u$&');
+    const percent = Buffer.from(character).toString('hex').replace(/../g, '%$&');
+    const inJson = JSON.stringify(character).slice(1, -1).replace(/^\//, '\\/');
+    const escapes = [units, inJson].filter((form) => form !== character).map((form) => form.replaceAll('\\', '\\\\'));
+    return `(?:${[percent, ...escapes, units].join('|')})`;
+  });
+}
 
 /** What must not reach a log or a file: the values that it is told of, the signatures of URLs, and web tokens. */
 export class Secrets {
   readonly #values = new Set<string>();
   #pattern: RegExp | undefined;
 
-  add(value: string | undefined): void {
-    if (value === undefined || value.length < SHORTEST_SECRET) return;
-    // Tool results and service errors often quote a value inside JSON or a URL.
-    for (const form of [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]) this.#values.add(form);
+  add(value = ''): void {
+    const size = Math.ceil(value.length / Math.ceil(value.length / LONGEST_PIECE));
+    for (let start = 0; start < value.length; start += size) {
+      const piece = value.slice(start, start + size).trim();
+      if (piece.length >= SHORTEST_SECRET) this.#values.add(piece);
+    }
     this.#pattern = undefined;
   }
 
@@ -21,20 +41,25 @@ export class Secrets {
     return text.replace(this.#pattern, MASK);
   }
 
-  /** Masks every text inside a JSON value. What holds no secret is returned itself, not as a copy. */
-  maskAll<T>(value: T): T {
+  /**
+   * Masks every text inside a JSON value. What holds no secret is returned itself, not as a copy.
+   * Where the shape is `foreign`, not one of ours, a key or a number can be a secret too.
+   */
+  maskAll<T>(value: T, foreign = false): T {
     if (typeof value === 'string') return this.mask(value) as T;
+    if (typeof value === 'number' && foreign) return this.mask(String(value)).includes(MASK) ? (MASK as T) : value;
     if (typeof value !== 'object' || value === null) return value;
     const entries = Object.entries(value);
-    const masked = entries.map(([, inner]) => this.maskAll<unknown>(inner));
-    if (entries.every(([, inner], index) => inner === masked[index])) return value;
-    return (Array.isArray(value) ? masked : Object.fromEntries(entries.map(([key], i) => [key, masked[i]]))) as T;
+    const masked = entries.map(([key, inner]) => [
+      foreign ? this.mask(key) : key,
+      this.maskAll<unknown>(inner, foreign),
+    ]);
+    if (entries.every(([key, inner], index) => key === masked[index]?.[0] && inner === masked[index][1])) return value;
+    return (Array.isArray(value) ? masked.map(([, inner]) => inner) : Object.fromEntries(masked)) as T;
   }
 
   #compile(): RegExp {
-    const literals = [...this.#values]
-      .sort((a, b) => b.length - a.length)
-      .map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+    const literals = [...this.#values].sort((a, b) => b.length - a.length).map(patternFor);
     return new RegExp([...literals, URL_SIGNATURE.source, WEB_TOKEN.source].join('|'), 'gi');
   }
 }

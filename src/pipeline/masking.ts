@@ -5,12 +5,14 @@ import type { Secrets } from '../model/secrets.ts';
 
 /** Fields that hold our own words. An agent's variable may well have a value such as "assistant". */
 const STRUCTURE = new Set(['type', 'role', 'kind', 'status', 'id']);
+/** Fields whose shape an agent or its tools chose. */
+const FOREIGN = new Set(['arguments', 'output', 'data', 'citations']);
 
 function maskFields<T extends object>(value: T, secrets: Secrets): T {
   let masked = value;
   for (const [key, field] of Object.entries(value) as [string, unknown][]) {
     if (STRUCTURE.has(key) || key === 'transcript') continue;
-    const safe = key === 'error' && field ? maskFields(field, secrets) : secrets.maskAll(field);
+    const safe = key === 'error' && field ? maskFields(field, secrets) : secrets.maskAll(field, FOREIGN.has(key));
     if (safe !== field) masked = { ...masked, [key]: safe };
   }
   return masked;
