@@ -50,7 +50,7 @@ function promptTarget({ project, id, agent, retrySideEffects }: Found, definitio
   };
   return {
     info: { id, kind: 'prompt', model, toolNames, instructionsHash: contentHash(instructions ?? '') },
-    profile: { instructions: instructions ?? undefined, tools: functions },
+    profile: { instructions: textIn(instructions), tools: functions },
     open: () => Promise.resolve({ send: respondVia(route), close: nothingToClose }),
   };
 }
@@ -95,7 +95,13 @@ function workflowTarget(found: Found): Target {
           throw asFault(error, 'service');
         });
       const fields = { conversation: conversation.id, agent_reference: { type: 'agent_reference', ...agent } };
-      return { send: respondVia({ ...opaqueRoute(found), client, fields }), close: nothingToClose };
+      const close = async () => {
+        // One that stays behind does no harm to the answer.
+        await project
+          .manage((signal) => client.conversations.delete(conversation.id, { signal }))
+          .catch(() => undefined);
+      };
+      return { send: respondVia({ ...opaqueRoute(found), client, fields }), close };
     },
   };
 }

@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSessionResource } from '@azure/ai-projects';
 import { FaultError } from '../model/errors.ts';
+import { unwrap } from '../openai/client.ts';
 import { asFault } from '../openai/faults.ts';
+import { hasStatus } from '../scheduler/call-error.ts';
 import type { Project } from './project.ts';
 
 const POLL_MS = 500;
@@ -35,15 +38,25 @@ export async function openHostedSession(project: Project, name: string, version:
   const done = new AbortController();
   const ended = once(control.signal, 'abort', { signal: done.signal }).catch(() => undefined);
 
-  const creation = project.manage((abortSignal) => {
+  // The id is ours, so that a session whose reply was lost is found again and released, not left running.
+  const id = randomUUID();
+  let asked = false;
+  const creation = project.manage(async (abortSignal) => {
     if (control.signal.aborted) throw new FaultError({ kind: 'service', message: 'The run was stopped.' });
-    return agents.createSession(name, { type: 'version_ref', agent_version: version }, { abortSignal });
+    asked = true;
+    const pin = { type: 'version_ref', agent_version: version } as const;
+    return agents.createSession(name, pin, { agentSessionId: id, abortSignal }).catch((error: unknown) => {
+      if (!hasStatus(unwrap(error), 409)) throw error;
+      return agents.getSession(name, id, { abortSignal }).catch(() => Promise.reject(unwrap(error)));
+    });
   }, lane);
-  const lifetime = creation.then(async ({ agent_session_id: id }) => {
-    await ended;
+  const lifetime = Promise.allSettled([creation]).then(async ([created]) => {
+    if (created.status === 'fulfilled') await ended;
+    if (!asked) return;
+    const given = created.status === 'fulfilled' ? created.value.agent_session_id : id;
     // Its own lane: a release must not queue behind creations that wait for it to free a place.
     const releases = project.connection.lastingLane('releases');
-    await project.manage((abortSignal) => agents.deleteSession(name, id, { abortSignal }), releases);
+    await project.manage((abortSignal) => agents.deleteSession(name, given, { abortSignal }), releases);
   });
   // One that cannot be released expires by itself, and the answer is no less good.
   const released = control.holding(lifetime).catch(() => undefined);
