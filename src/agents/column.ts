@@ -1,7 +1,7 @@
 import type { Dataset, RowInput } from '../model/dataset.ts';
 import { InputError } from '../model/errors.ts';
 import { asText, isObject, parseJson, type Json, type JsonObject } from '../model/json.ts';
-import { userMessage, type Item } from '../model/transcript.ts';
+import { toolCallsOf, userMessage, type Item } from '../model/transcript.ts';
 import type { RecordedSource } from './source.ts';
 
 const MOST_LINES_NAMED = 10;
@@ -24,40 +24,62 @@ function callIn(written: Json, id: Json | undefined): Item {
 }
 
 function callsIn(value: Json | undefined): Item[] {
-  const calls = decoded(value) ?? [];
+  const calls = decoded(value) || [];
   return (Array.isArray(calls) ? calls : [calls]).map((call, index) => callIn(call, `call_${index + 1}`));
 }
 
-function itemsIn({ role, content, tool_call_id: id, tool_calls: calls }: JsonObject): Item[] {
+function itemsIn(message: JsonObject): Item[] {
+  const { type, role, content, tool_calls: calls } = message;
+  const id = message.tool_call_id ?? message.call_id;
+  if (type === 'function_call') return [callIn({ ...message, tool_call_id: id }, id)];
+  if (type === 'function_call_output')
+    return [{ type: 'tool_result', id: asText(id ?? ''), output: message.output ?? null }];
   const items = (Array.isArray(content) ? content : content ? [content] : []).flatMap((part): Item[] => {
     const fields = isObject(part) ? part : { text: part };
     if (role === 'tool')
       return [{ type: 'tool_result', id: asText(id ?? ''), output: fields.tool_result ?? fields.text ?? part }];
-    if (role !== 'assistant') return [];
+    if (role !== 'assistant' && role !== 'user') return [];
     if (fields.type === 'tool_call') return [callIn(fields, id)];
     return fields.text === undefined ? [] : [{ type: 'message', role, text: asText(fields.text) }];
   });
   return [...items, ...callsIn(calls)];
 }
 
-/** A stored answer is text, or messages in the form that Foundry's evaluators take. */
+const isUsers = ({ role }: JsonObject) => role === 'user';
+
+/** The messages that a cell holds, if any. A table can hold them only as JSON text. */
+function messagesIn(cell: Json | undefined): JsonObject[] {
+  const value = typeof cell === 'string' && cell.trimStart().startsWith('[') ? parseJson(cell) : cell;
+  const objects = [value].flat().filter(isObject);
+  // An answer may itself be a list of things that have a role, such as staff.
+  const isMessage = ({ role, content, tool_calls: calls }: JsonObject) =>
+    (role === 'assistant' || role === 'user') && (content ?? calls) !== undefined;
+  return objects.some(isMessage) ? objects : [];
+}
+
+function hasAnswer(cell: Json | undefined): boolean {
+  return cell !== undefined && cell !== null && messagesIn(cell).at(-1)?.role !== 'user';
+}
+
+/** A stored answer is text, or messages: Foundry's evaluators', chat completions' or the Responses protocol's. */
 function transcriptIn(input: RowInput, column: string): Item[] {
   const value = input[column] ?? '';
-  const laterTurns = (input.turns ?? []).slice(1).map(userMessage);
-  const messages = Array.isArray(value) ? value.filter(isObject).filter(({ role }) => typeof role === 'string') : [];
-  if (messages.length > 0) {
-    return [
-      ...laterTurns,
-      ...messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1).flatMap(itemsIn),
-    ];
-  }
+  const messages = messagesIn(value);
+  // A row's history is in its query. Its turns are not history: what the agent did in each of them counts.
+  const isWhole = input.turns !== undefined && messages.filter(isUsers).length >= input.turns.length;
+  const opening = isWhole ? messages.findIndex(isUsers) : messages.findLastIndex(isUsers);
+  const laterTurns = isWhole ? [] : (input.turns ?? []).slice(1).map(userMessage);
+  const items: Item[] =
+    messages.length > 0
+      ? messages.slice(opening + 1).flatMap(itemsIn)
+      : [{ type: 'message', role: 'assistant', text: asText(value) }];
   // The standard pair of columns describes one answer. With any other column, whose calls they are is unknown.
-  const calls = column.toLowerCase() === 'response' ? callsIn(input.tool_calls) : [];
-  return [...laterTurns, ...calls, { type: 'message', role: 'assistant', text: asText(value) }];
+  const isPaired = column.toLowerCase() === 'response' && toolCallsOf(items).length === 0;
+  return [...laterTurns, ...(isPaired ? callsIn(input.tool_calls) : []), ...items];
 }
 
 export function columnSource(column: string, { rows, path }: Dataset): RecordedSource {
-  const lacking = rows.filter(({ input }) => (input[column] ?? null) === null).map(({ line }) => line);
+  const lacking = rows.filter(({ input }) => !hasAnswer(input[column])).map(({ line }) => line);
   if (lacking.length > 0) {
     const more = lacking.length > MOST_LINES_NAMED ? ` and ${lacking.length - MOST_LINES_NAMED} more` : '';
     const where =
