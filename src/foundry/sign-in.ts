@@ -82,7 +82,7 @@ function applicationSignIn(settings: SignInSettings, cloud: Cloud): SignIn | und
   if (secret) {
     return {
       name: "a service principal's secret",
-      createCredential: () => new identity.ClientSecretCredential(tenantId, clientId, secret, options),
+      createCredential: () => new identity.ClientSecretCredential(tenantId, clientId, secret.trim(), options),
       remedy: `AZURE_CLIENT_SECRET may have expired. ${checkIds}`,
     };
   }

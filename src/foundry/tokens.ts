@@ -3,7 +3,7 @@ import type { Secrets } from '../model/secrets.ts';
 import type { SignIn } from './sign-in.ts';
 
 const RENEW_BEFORE_MS = 5 * 60_000;
-/** Keeps a token that is always refused, or a sign-in that always fails, from being asked for by every call. */
+/** Keeps a sign-in that always fails from being asked for by every call. */
 const QUIET_MS = 1000;
 const SIGN_IN_DEADLINE_MS = 90_000;
 

@@ -3,7 +3,7 @@ import { isObject } from '../model/json.ts';
 import { CallError } from '../scheduler/call-error.ts';
 
 export const FOUNDRY_ACCESS =
-  'Grant the signed-in identity the "Foundry User" role on the project, and check that the runner may reach its network.';
+  'Grant the signed-in identity the "Foundry User" role on the project, and check that the runner may reach its network. A token given as AZURE_AI_ACCESS_TOKEN may also have expired.';
 
 function networkRemedy({ code = '', timedOut }: CallError['details']): string {
   if (timedOut) return 'If replies really take this long, raise request-timeout-seconds.';

@@ -32,10 +32,11 @@ export async function openServer(
   // Only what would certainly fail every call is refused here: not every server lists its models.
   await connection
     .lane(`openai=${address.host}`)
-    .call(async (signal) => ({ value: await exchange(client.get('/models', { signal })) }), { repeatable: false })
+    .call(async (signal) => ({ value: await exchange(client.get('/models', { signal })) }), { repeatable: true })
     .catch((error: unknown) => {
       if (hasStatus(error, 401)) throw new InputError({ message: `${id}: ${messageOf(error)}`, remedy: ACCESS });
-      if (error instanceof CallError && error.details.unsent) throw asSetUpError(error, `reach ${id}`);
+      const { status, code, timedOut } = error instanceof CallError ? error.details : {};
+      if (status === undefined && (code ?? timedOut)) throw asSetUpError(error, `reach ${id}`);
     });
   return { id, chat: { client, model, lane: connection.lane(id), accessRemedy: ACCESS } };
 }
