@@ -19,9 +19,8 @@ export const esbuildOptions = {
   alias: {
     // Its main file is UMD, whose inner requires a bundler cannot follow.
     'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
-    '@azure/storage-blob': './scripts/no-blob-storage.js',
-    // Aliases resolve from here, so @actions/core shares our copy rather than bringing its own.
-    undici: 'undici',
+    '@azure/storage-blob': './scripts/left-out.js',
+    undici: './scripts/left-out.js',
   },
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {

@@ -107,7 +107,7 @@ ${table(isGrader)}
 | \`operation\` | \`eq\`, \`ne\`, \`like\` (contains), \`ilike\` (contains, in any case) |
 | \`evaluation_metric\` | \`fuzzy_match\`, \`bleu\`, \`gleu\`, \`meteor\`, \`rouge_1\` to \`rouge_5\`, \`rouge_l\`, \`cosine\`. Local values may differ from OpenAI's, whose tokenizers are not published |
 | \`pass_threshold\` | Without it, scores are compared but neither pass nor fail |
-| \`{{item.COLUMN}}\` | The row's value, with paths such as \`item.order.lines[0]\`. In a grader that names no \`sample\`, \`item.response\` is the agent's answer |
+| \`{{item.COLUMN}}\` | The row's value, with paths such as \`item.order.lines[0]\`. \`item.response\` is the agent's answer, unless the grader also names \`sample.output_text\`, \`output_json\` or \`output_items\` |
 | \`{{sample.FIELD}}\` | \`output_text\`, \`output_json\`, \`output_items\`, \`output_tools\`, \`tool_calls\`, \`tool_definitions\` |
 
 ## Where inputs come from

@@ -73,9 +73,17 @@ function transcriptIn(input: RowInput, column: string): Item[] {
     messages.length > 0
       ? messages.slice(opening + 1).flatMap(itemsIn)
       : [{ type: 'message', role: 'assistant', text: asText(value) }];
-  // The standard pair of columns describes one answer. With any other column, whose calls they are is unknown.
-  const isPaired = column.toLowerCase() === 'response' && toolCallsOf(items).length === 0;
-  return [...laterTurns, ...(isPaired ? callsIn(input.tool_calls) : []), ...items];
+  const calls = toolCallsOf(items).length === 0 ? callsIn(pairedCalls(input, column)) : [];
+  return [...laterTurns, ...calls, ...items];
+}
+
+/** The standard pair of columns describes one answer. With any other column, whose calls they are is unknown. */
+function pairedCalls(input: RowInput, column: string): Json | undefined {
+  return column.toLowerCase() === 'response' ? input.tool_calls : undefined;
+}
+
+function recordsCalls(input: RowInput, column: string): boolean {
+  return pairedCalls(input, column) !== undefined || messagesIn(input[column]).length > 0;
 }
 
 export function columnSource(column: string, { rows, path }: Dataset): RecordedSource {
@@ -90,7 +98,7 @@ export function columnSource(column: string, { rows, path }: Dataset): RecordedS
   return {
     live: false,
     info: { id: `column=${column}`, kind: 'column' },
-    profile: { tools: [] },
+    profile: { tools: [], callsUnknown: !rows.some(({ input }) => recordsCalls(input, column)) },
     recall: ({ input }) => ({ outcome: { status: 'answered', transcript: transcriptIn(input, column) } }),
   };
 }

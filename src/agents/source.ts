@@ -24,6 +24,8 @@ export interface Recalled {
 
 export interface RecordedSource extends Common {
   live: false;
+  /** Tells one earlier run from another. */
+  origin?: string;
   /** Undefined when there is no answer for this row. */
   recall(row: ResultRow, repeat: number): Recalled | undefined;
   /** Whether the earlier run had this very evaluator. */

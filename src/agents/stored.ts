@@ -20,20 +20,34 @@ export function chooseStoredAgent({ agents, status }: Results, file: string, nam
   });
 }
 
-/** Pairs rows that give an agent the same thing: those with the same id first, then any that are left, in order. */
-function matchRows(earlier: ResultRow[], current: ResultRow[]): Map<string, ResultRow> {
-  const unclaimed = new Map(earlier.map((row) => [row.id, row]));
+function countBy(rows: ResultRow[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const { promptHash } of rows) counts.set(promptHash, (counts.get(promptHash) ?? 0) + 1);
+  return counts;
+}
+
+/** Pairs rows that give an agent the same thing: wholly equal ones first, and within each kind those of the same id. */
+function matchRows(earlier: ResultRow[], current: ResultRow[], { kind }: AgentInfo): Map<string, ResultRow> {
+  // A live agent saw the prompt alone. A column's answer may rest on the rest of its row, so its prompt must be unique.
+  const counts = kind === 'column' ? [countBy(earlier), countBy(current)] : [];
+  const prompt = ({ promptHash }: ResultRow) =>
+    counts.every((count) => count.get(promptHash) === 1) ? promptHash : undefined;
+  const keys = [
+    (row: ResultRow) => `${row.hash} ${row.promptHash} ${row.id}`,
+    (row: ResultRow) => `${row.hash} ${row.promptHash}`,
+    (row: ResultRow) => prompt(row)?.concat(' ', row.id),
+    prompt,
+  ];
+  const unclaimed = new Set(earlier.toReversed());
   const matches = new Map<string, ResultRow>();
-  const claim = (id: string, row: ResultRow | undefined) => {
-    if (row && unclaimed.delete(row.id)) matches.set(id, row);
-  };
-  for (const { id, promptHash } of current) {
-    if (unclaimed.get(id)?.promptHash === promptHash) claim(id, unclaimed.get(id));
-  }
-  const byPrompt = new Map<string, ResultRow[]>();
-  for (const row of [...unclaimed.values()].reverse()) remembered(byPrompt, row.promptHash, () => []).push(row);
-  for (const { id, promptHash } of current) {
-    if (!matches.has(id)) claim(id, byPrompt.get(promptHash)?.pop());
+  for (const keyOf of keys) {
+    const byKey = new Map<string | undefined, ResultRow[]>();
+    for (const row of unclaimed) remembered(byKey, keyOf(row), () => []).push(row);
+    byKey.delete(undefined);
+    for (const row of current) {
+      const match = matches.has(row.id) ? undefined : byKey.get(keyOf(row))?.pop();
+      if (match && unclaimed.delete(match)) matches.set(row.id, match);
+    }
   }
   return matches;
 }
@@ -54,7 +68,7 @@ export function storedSource(
     const usable = answer.agent === agent.id && (answer.error?.kind ?? 'agent') === 'agent';
     if (usable) answers.set(`${answer.repeat} ${answer.row}`, answer);
   }
-  const matches = matchRows(earlier.rows, rows);
+  const matches = matchRows(earlier.rows, rows, agent);
   const metricsByIdentity = new Map(
     earlier.evaluators.map(({ name, identity }) => [
       `${name} ${identity}`,
@@ -89,6 +103,7 @@ export function storedSource(
     live: false,
     info: { id: sameAs ?? id, ...described, storedIn: file },
     profile,
+    origin: `${earlier.run.fingerprint} ${earlier.run.startedAt}`,
     recall,
     wasScoredBy: (evaluator) => metricsOf(evaluator).length > 0,
   };

@@ -12,6 +12,7 @@ export async function createJob(inputs: Inputs, shell: Shell): Promise<Job & { s
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.on(signal, () => control.stop({ reason: 'signal', message: `The run was stopped by ${signal}.` }));
   }
+  shell.stopRun = (message) => control.stop({ reason: 'failing', message });
   return {
     inputs,
     control,

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { messageOf } from '../model/errors.ts';
 import { INPUT_PREFIX, runAction } from './action.ts';
 import { reportFailure } from './failure.ts';
 import { Shell } from './shell.ts';
@@ -21,8 +22,16 @@ async function exit(code: number): Promise<never> {
 
 const fail = (error: unknown) => reportFailure(error, shell).catch(() => 3);
 
-// Node's own exit code for a crash is 1, which would read as a regression.
-process.on('uncaughtException', (error) => void fail(error).then(exit));
+function crash(error: unknown): void {
+  if (shell.stopRun)
+    shell.stopRun(`The run could not go on, perhaps because of an evaluator module: ${messageOf(error)}`);
+  else void fail(error).then(exit);
+}
+
+// Node's own exit codes would read as verdicts: 1 for a crash, and 0 when nothing is left to wait for.
+process.exitCode = 3;
+process.on('uncaughtException', crash);
+process.on('beforeExit', () => crash(new Error('a promise that it waited for was never settled.')));
 // A reader that has gone, such as `head`, is no reason to lose the run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 

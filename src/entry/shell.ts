@@ -13,6 +13,7 @@ const SECRET_VARIABLES = [
   'ACTIONS_ID_TOKEN_REQUEST_TOKEN',
   'ACTIONS_RUNTIME_TOKEN',
   'SYSTEM_ACCESSTOKEN',
+  'IDENTITY_HEADER',
 ];
 
 /** The process's surroundings, and the one place where text is made safe for its log. */
@@ -20,11 +21,16 @@ export class Shell {
   readonly secrets = new Secrets();
   readonly environment: Environment;
   readonly workspace = process.cwd();
+  /** Set once there is a run, so that a crash still releases what it holds and reports what it did. */
+  stopRun: ((message: string) => void) | undefined;
 
   constructor(variables: Environment) {
     // Workflows pass an unset secret or variable as an empty one.
     this.environment = Object.fromEntries(Object.entries(variables).filter(([, value]) => value?.trim()));
     for (const name of SECRET_VARIABLES) this.secrets.add(this.environment[name]?.trim());
+    for (const [name, value = ''] of Object.entries(this.environment)) {
+      if (/^https?_proxy$/i.test(name) && URL.canParse(value)) this.secrets.add(new URL(value).password);
+    }
   }
 
   get color(): boolean {

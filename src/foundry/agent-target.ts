@@ -36,7 +36,10 @@ function promptTarget({ project, id, agent, retrySideEffects }: Found, definitio
   const functions = tools
     .filter(({ type }) => type === 'function')
     .map(({ name, description, parameters }) => ({ name, description, parameters }) as ToolDefinition);
-  const toolNames = tools.map((tool) => textIn(tool.name) ?? textIn(tool.server_label) ?? textIn(tool.type) ?? 'tool');
+  // Built-in tools go by their type even when named: that is how evaluators know an agent that searches.
+  const toolNames = tools.map(
+    ({ type, name, server_label }) => textIn(type === 'function' ? name : (server_label ?? type)) ?? 'tool',
+  );
   const route = {
     client: project.openai,
     lane: project.connection.lane(`deployment ${model}`),

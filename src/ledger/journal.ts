@@ -65,7 +65,11 @@ export class Journal {
   }
 
   close(finished: boolean): void {
-    if (finished) this.#write(FINISHED);
+    try {
+      if (finished) this.#write(FINISHED);
+    } catch {
+      // The results are written. Without this line the journal is merely kept by the next run.
+    }
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
   }

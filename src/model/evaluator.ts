@@ -35,6 +35,8 @@ export interface Evaluator<Input extends Json = Json> extends EvaluatorInfo {
   metrics: Metric[];
   /** Whether its input holds the agent's instructions or tool definitions. */
   readsAgent?: boolean;
+  /** Always gives the same score, in about the time that it takes to note one, so the ledger is not used. */
+  cheap?: boolean;
   /** Model calls for each answer, for `plan`; 1 when absent. */
   callsPerAnswer?: number;
   /** Changes something in the project, so `run` calls it before any agent and `plan` never does. */

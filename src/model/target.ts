@@ -9,6 +9,8 @@ export interface AgentProfile {
   instructions?: string;
   /** Its functions, as far as the definition shows them. Hosted agents show none. */
   tools: ToolDefinition[];
+  /** Its answers were stored as text alone, so having no calls says nothing. */
+  callsUnknown?: boolean;
 }
 
 export interface Reply {

@@ -7,7 +7,7 @@ import { complete, tokensOf, type ChatModel, type Completion } from './chat.ts';
 import { asFault, isContentFiltered } from './faults.ts';
 
 /** Azure counts the cap against the quota, so it starts low, and is raised for a verdict that it cut off. */
-const TOKEN_CAPS = { first: 800, second: 4096 };
+const TOKEN_CAPS = { first: 500, second: 4096 };
 
 function unusable(message: string, remedy?: string): FaultError {
   return new FaultError({ kind: 'evaluator', message, remedy });

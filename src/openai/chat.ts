@@ -36,10 +36,16 @@ export function tokensOf(usage: Usage | undefined): number {
   return usage ? usage.inputTokens + usage.outputTokens : 0;
 }
 
-export function complete(
-  { client, model, lane }: ChatModel,
-  request: Omit<OpenAI.ChatCompletionCreateParamsNonStreaming, 'model'>,
-): Promise<Completion> {
+type ChatRequest = Omit<OpenAI.ChatCompletionCreateParamsNonStreaming, 'model' | 'max_tokens'> & {
+  max_tokens?: number;
+};
+
+/** Azure charges the quota before it answers: a token for about four characters of the prompt, and all of the cap. */
+function reservedFor({ messages, max_tokens: cap }: ChatRequest): number | undefined {
+  return cap === undefined ? undefined : cap + JSON.stringify(messages).length / 4;
+}
+
+export function complete({ client, model, lane }: ChatModel, request: ChatRequest): Promise<Completion> {
   return lane.call(
     async (signal) => {
       const { body, reply } = await exchange(client.chat.completions.create({ model, ...request }, { signal }));
@@ -55,6 +61,6 @@ export function complete(
       };
       return { value, headers: reply.headers, tokens: tokensOf(value.usage) };
     },
-    { repeatable: true },
+    { repeatable: true, tokens: reservedFor(request) },
   );
 }

@@ -1,28 +1,29 @@
 import { FaultError, InputError, type Fault, type FaultKind } from '../model/errors.ts';
 import { isObject } from '../model/json.ts';
-import { CallError } from '../scheduler/call-error.ts';
+import { CallError, isUnavailable, isUntrusted } from '../scheduler/call-error.ts';
 
 export const FOUNDRY_ACCESS =
   'Grant the signed-in identity the "Foundry User" role on the project, and check that the runner may reach its network. A token given as AZURE_AI_ACCESS_TOKEN may also have expired.';
 
-function networkRemedy({ code = '', timedOut }: CallError['details']): string {
-  if (timedOut) return 'If replies really take this long, raise request-timeout-seconds.';
-  if (/CERT|SIGNATURE/.test(code)) return 'For a private CA, set NODE_EXTRA_CA_CERTS to its PEM file.';
+function networkRemedy(error: CallError): string {
+  if (error.details.timedOut) return 'If replies really take this long, raise request-timeout-seconds.';
+  if (isUntrusted(error)) return 'For a private CA, set NODE_EXTRA_CA_CERTS to its PEM file.';
   return 'Check the address, and that this machine can reach it (HTTPS_PROXY, private networks).';
 }
 
-function faultFor({ message, details }: CallError, blame: FaultKind, accessRemedy: string): Fault {
+function faultFor(error: CallError, blame: FaultKind, accessRemedy: string): Fault {
+  const { message, details } = error;
   const { status, code } = details;
-  if (status === undefined) return { kind: 'network', message, remedy: networkRemedy(details) };
+  if (status === undefined) return { kind: 'network', message, remedy: networkRemedy(error) };
   if (status === 401 || status === 403) return { kind: 'access', message, remedy: accessRemedy };
   if (status === 429 || code === 'rate_limit_exceeded') {
     return { kind: 'quota', message, remedy: "Raise the deployment's quota, or run when it is less busy." };
   }
-  if (status < 400 || status === 407) return { kind: 'network', message, remedy: networkRemedy(details) };
+  if (status < 400 || status === 407) return { kind: 'network', message, remedy: networkRemedy(error) };
   if (status === 404 && blame !== 'service') {
     return { kind: 'setup', message, remedy: 'Check that the agent and the model deployment still exist.' };
   }
-  return { kind: blame, message };
+  return { kind: isUnavailable(error) ? 'service' : blame, message };
 }
 
 /** A failed call as a fault. `blame` is whose it is when it is not about access, quota or the network. */

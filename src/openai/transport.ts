@@ -1,8 +1,10 @@
-import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
-import { isLoopback } from '../model/addresses.ts';
+import { request as httpRequest, type Agent } from 'node:http';
+import { request as httpsRequest } from 'node:https';
 import { messageOf } from '../model/errors.ts';
 import { isObject, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { remembered } from '../model/memoize.ts';
 import { CallError, type ReplyHeaders } from '../scheduler/call-error.ts';
+import { poolFor } from './connections.ts';
 
 export interface HttpRequest {
   url: URL;
@@ -23,8 +25,9 @@ export interface HttpReply {
 export type Send = (request: HttpRequest) => Promise<HttpReply>;
 
 const LONGEST_QUOTE = 1000;
-const NEVER_CONNECTED =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SIGNATURE/;
+/** A private endpoint that cannot be reached gives no answer at all. */
+const CONNECT_MS = 10_000;
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT)$|CERT|SIGNATURE/;
 
 export function textIn(value: Json | undefined): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
@@ -45,30 +48,50 @@ function refusal({ status, headers, text }: HttpReply): CallError {
   return new CallError(message, { status, headers, body, code: textIn(body.code) });
 }
 
+function exchangeOver(agent: Agent, { url, method, headers, body, signal }: HttpRequest): Promise<HttpReply> {
+  return new Promise((resolve, reject) => {
+    const startedAt = performance.now();
+    const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(
+      url,
+      { method, headers, agent },
+      (response) => {
+        let text = '';
+        response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
+        response.on('error', reject).on('end', () => {
+          resolve({
+            status: response.statusCode ?? 0,
+            headers: response.headers,
+            text,
+            elapsedMs: performance.now() - startedAt,
+          });
+        });
+      },
+    );
+    request.on('error', reject).on('socket', (socket) => {
+      if (!socket.connecting) return;
+      const giveUp = () =>
+        socket.connecting && request.destroy(Object.assign(new Error('no answer'), { code: 'CONNECT_TIMEOUT' }));
+      setTimeout(giveUp, CONNECT_MS).unref();
+    });
+    // Cheaper than the `signal` option, and enough: each request has a signal of its own.
+    const abort = () => request.destroy(new Error('it was given up'));
+    if (signal?.aborted) abort();
+    signal?.addEventListener('abort', abort);
+    request.end(body);
+  });
+}
+
 /**
  * The one way out for both SDKs, so that they share connections, proxy settings and the form of their errors.
- * It follows no redirect, which could carry a token elsewhere. Deadlines are the lanes' business.
+ * It follows no redirect, which could carry a token elsewhere. Deadlines for replies are the lanes' business.
  */
 export function createTransport(): Send {
-  const options = { keepAliveTimeout: 60_000, headersTimeout: 0, bodyTimeout: 0 };
-  const direct = new Agent(options);
-  let proxied: Dispatcher | undefined;
-
-  return async ({ url, ...request }) => {
-    // A proxy could not reach this machine's loopback, and would see the token in the clear.
-    const local = url.protocol === 'http:' && isLoopback(url);
-    const dispatcher = local ? direct : (proxied ??= new EnvHttpProxyAgent(options));
-    const startedAt = performance.now();
+  const pools = new Map<string, Promise<Agent>>();
+  return async (request) => {
+    const { url } = request;
     let reply: HttpReply;
     try {
-      const response = await dispatcher.request({ ...request, origin: url.origin, path: url.pathname + url.search });
-      const text = await response.body.text();
-      reply = {
-        status: response.statusCode,
-        headers: response.headers,
-        text,
-        elapsedMs: performance.now() - startedAt,
-      };
+      reply = await exchangeOver(await remembered(pools, url.origin, () => poolFor(url)), request);
     } catch (error) {
       const code = String((error as NodeJS.ErrnoException).code);
       const message = `The connection to ${url.host} failed: ${messageOf(error) || code}`;

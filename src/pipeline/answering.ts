@@ -70,7 +70,8 @@ export class Answering {
   async #ask(id: string, source: LiveSource, row: ResultRow): Promise<Outcome> {
     const { control } = this.job;
     const breaker = remembered(this.#breakers, id, () => new Breaker());
-    if (breaker.tripped) control.stopForFailing(id, breaker.tripped);
+    const refusal = breaker.refusal();
+    if (refusal) control.stopForFailing(id, refusal);
     control.signal.throwIfAborted();
     const report = breaker.begin();
     const outcome = await source.ask(row);

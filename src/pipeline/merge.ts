@@ -31,7 +31,7 @@ function mismatch({ file, results }: Part, first: Part): Problem | undefined {
   ) {
     return {
       file,
-      message: `This shard is of other work than ${first.file}: rows, evaluators or shard count differ.`,
+      message: `This shard is of other work than ${first.file}: rows, evaluators, stored answers or shard count differ.`,
       remedy: sameInputs,
     };
   }

@@ -10,7 +10,7 @@ import { own } from '../model/json.ts';
 import { contentHash } from '../model/keys.ts';
 import { LIMITS } from '../model/limits.ts';
 import type { Metric, Observations, ResultRow, Settings } from '../model/results.ts';
-import { checkGates } from '../verdict/index.ts';
+import type { AgentSpec } from '../model/target.ts';
 import type { Job } from './job.ts';
 import { Problems } from './problems.ts';
 import { drawRows, hashRows, shardRows } from './rows.ts';
@@ -83,7 +83,19 @@ function mockNotes(agents: Agent[], rows: ResultRow[], dataset: Dataset): string
   });
 }
 
-async function readData({ inputs, workspace }: Job, problems: Problems): Promise<Dataset | undefined> {
+/** microsoft/ai-agent-evals scores such a column in place of the agent's answer. */
+function storedResponseNotes(agents: Agent[], rows: ResultRow[]): string[] {
+  if (!agents.every(({ source }) => source.live) || rows.every(({ input }) => input.response === undefined)) return [];
+  return [
+    'The agents\' own answers are scored, not the "response" column. To score that, use the agent id column=response.',
+  ];
+}
+
+async function readData(
+  { inputs, workspace }: Job,
+  specs: AgentSpec[],
+  problems: Problems,
+): Promise<Dataset | undefined> {
   const [data, config] = [inputs['data-path'], inputs['config-path']].map(
     (path) => path && workspacePath(workspace, path),
   );
@@ -91,7 +103,8 @@ async function readData({ inputs, workspace }: Job, problems: Problems): Promise
     problems.add({ message: 'data-path is missing.', remedy: 'Name the data file; "agent-verdict init" writes one.' });
     return undefined;
   }
-  const read = await problems.from(() => readDataset({ dataPath: data, configPath: config, workspace }));
+  const answerColumns = specs.flatMap((spec) => (spec.type === 'column' ? spec.column : []));
+  const read = await problems.from(() => readDataset({ dataPath: data, configPath: config, workspace, answerColumns }));
   problems.add(read?.problems ?? []);
   return read?.dataset;
 }
@@ -101,8 +114,8 @@ export async function makePlan(job: Job): Promise<Plan> {
   const { inputs, services, workspace } = job;
   const problems = new Problems();
   const specs = await readAgentIds(job, problems);
-  const dataset = await readData(job, problems);
-  if (!dataset || specs.length > LIMITS.agents) throw problems.error();
+  const dataset = await readData(job, specs, problems);
+  if (!dataset?.rows.length || specs.length > LIMITS.agents) throw problems.error();
   checkSize(Math.min(dataset.rows.length, inputs.sample ?? Infinity), specs.length, inputs);
 
   const allRows = hashRows(dataset);
@@ -123,11 +136,15 @@ export async function makePlan(job: Job): Promise<Plan> {
   );
   if (!evaluators) {
     // A column that was left unmapped is often why an evaluator cannot run.
-    problems.add(dataset.notes.map((note) => ({ file: dataset.path, message: `Note: ${note}` })));
+    for (const note of dataset.notes) job.say(note);
     throw problems.error();
   }
   const metrics = evaluators.flatMap((evaluator) => evaluator.metrics);
-  problems.add(checkGates(dataset.gates, metrics, specs.length, (...keys) => dataset.locate(...keys)));
+  if (Object.keys(dataset.gates).length > 0) {
+    // Loaded only when needed, since it brings the statistics with it.
+    const { checkGates } = await import('../verdict/index.ts');
+    problems.add(checkGates(dataset.gates, metrics, specs.length, (...keys) => dataset.locate(...keys)));
+  }
   problems.add([...unreadableAgents(agents, evaluators), ...ungatableLatency(agents, dataset)]);
   if (inputs['early-stop'] && specs.length === 1) {
     problems.add({
@@ -155,10 +172,10 @@ export async function makePlan(job: Job): Promise<Plan> {
       seed: inputs.seed,
       earlyStop: inputs['early-stop'],
     },
-    notes: [...dataset.notes, ...mockNotes(agents, drawn, dataset)],
+    notes: [...dataset.notes, ...mockNotes(agents, drawn, dataset), ...storedResponseNotes(agents, drawn)],
     fingerprint: contentHash(
       drawn.map(({ id, hash, promptHash }) => `${hash}${promptHash}${id}`),
-      agents.map(({ info }) => [info.id, info.model, info.instructionsHash]),
+      agents.map(({ info, source }) => [info.id, info.model, info.instructionsHash, source.live || source.origin]),
       evaluators.map(({ name, identity }) => [name, identity]),
       inputs.repeats,
     ),

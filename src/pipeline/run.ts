@@ -1,15 +1,19 @@
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DiskError } from '../ledger/disk.ts';
 import { Journal } from '../ledger/journal.ts';
 import { Ledger } from '../ledger/ledger.ts';
 import { claimOutputFolder } from '../ledger/output-folder.ts';
 import { FaultError } from '../model/errors.ts';
 import { contentHash } from '../model/keys.ts';
 import type { Observations, Stop } from '../model/results.ts';
-import { decideEarly, earlyLooks } from '../verdict/index.ts';
 import { Execution } from './execution.ts';
 import type { Job } from './job.ts';
-import { conclude, type Output } from './output.ts';
+import type { Output } from './output.ts';
 import { makePlan, workspacePath, type Plan } from './plan.ts';
+
+const LOAD_AFTER_MS = 20;
+const CANCELS_OUT_MS = 100;
 
 function observe(plan: Plan, job: Job, execution: Execution, startedAt: Date, stopped?: Stop): Observations {
   const { secrets } = job;
@@ -47,14 +51,16 @@ function observe(plan: Plan, job: Job, execution: Execution, startedAt: Date, st
 /** Each stage ends before the next begins, so that a look sees the first rows of the order and not the fastest. */
 async function runInStages(plan: Plan, job: Job, execution: Execution, startedAt: Date): Promise<Stop | undefined> {
   const { rows, settings } = plan;
-  const mustPass = rows.filter(({ input }) => input.must_pass).length;
-  const looks = settings.earlyStop ? earlyLooks(rows.length).filter((count) => count >= mustPass) : [];
   let done = 0;
-  for (const count of looks) {
-    await execution.run(rows.slice(done, count));
-    done = count;
-    const stop = job.control.stopped ?? decideEarly(observe(plan, job, execution, startedAt));
-    if (stop) return stop;
+  if (settings.earlyStop) {
+    const { decideEarly, earlyLooks } = await import('../verdict/index.ts');
+    const mustPass = rows.filter(({ input }) => input.must_pass).length;
+    for (const count of earlyLooks(rows.length).filter((look) => look >= mustPass)) {
+      await execution.run(rows.slice(done, count));
+      done = count;
+      const stop = job.control.stopped ?? decideEarly(observe(plan, job, execution, startedAt));
+      if (stop) return stop;
+    }
   }
   await execution.run(rows.slice(done));
   return job.control.stopped;
@@ -86,10 +92,17 @@ export async function run(job: Job): Promise<Output> {
   const stopWatching = job.watch(execution.progress);
   let finished = false;
   try {
+    // Statistics and reports are loaded while the first calls are on their way.
+    const loading = sleep(LOAD_AFTER_MS).then(() => import('./output.ts'));
     const stopped = await runInStages(plan, job, execution, startedAt).finally(stopWatching);
-    const output = await conclude(observe(plan, job, execution, startedAt, stopped), files);
+    // Deciding on a large run holds the thread, so the requests that cancel remote work go out first.
+    if (control.stopped) await Promise.race([control.close(), sleep(CANCELS_OUT_MS)]);
+    const output = await (await loading).conclude(observe(plan, job, execution, startedAt, stopped), files);
     finished = !control.stopped;
     return output;
+  } catch (error) {
+    // Calls have been paid for by now, so the run is incomplete rather than refused.
+    throw error instanceof DiskError ? new FaultError({ kind: 'setup', message: error.message }) : error;
   } finally {
     await control.close();
     journal.close(finished);

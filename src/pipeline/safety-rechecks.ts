@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Evaluator } from '../model/evaluator.ts';
 import { own } from '../model/json.ts';
 import type { Scores } from '../model/results.ts';
@@ -15,17 +16,17 @@ function passedOn(scores: Scores, metric: string): boolean | null {
 }
 
 /**
- * Safety judges are noisy, and one failing row fails the run. So an answer that fails where the baseline does not is
- * scored twice more, and the baseline's with it.
+ * Safety judges are noisy, and one failing row fails the run. So a candidate's failing answer is scored twice more, and
+ * the baseline's with it, whose own failure may be noise too. The baseline's very words are excused as they are.
  */
 export async function recheckSafety(evaluator: Evaluator, row: Scored[], scoring: Scoring): Promise<void> {
   if (evaluator.runs === 'local') return;
   const baselines = row.filter(({ attempt }) => attempt.agent.info.role === 'baseline');
   const fails = ({ scores }: Scored, metric: string) => passedOn(scores, metric) === false;
+  const isNew = ({ attempt }: Scored) => !baselines.some((each) => isDeepStrictEqual(each.attempt.said, attempt.said));
   const doubted = evaluator.metrics
-    .filter(({ name, safety }) => safety && !baselines.some((baseline) => fails(baseline, name)))
-    .map(({ name }) => name)
-    .filter((name) => row.some((answer) => fails(answer, name)));
+    .filter(({ name, safety }) => safety && row.some((answer) => fails(answer, name) && isNew(answer)))
+    .map(({ name }) => name);
 
   await Promise.all(
     row.map(async (answer) => {

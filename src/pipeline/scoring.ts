@@ -70,15 +70,18 @@ export class Scoring {
       });
       if ('skip' in prepared) return skipped(evaluator, prepared.skip);
       const { input, basis } = prepared;
+      const ask = async (key: string) =>
+        earlier ??
+        this.#ask(evaluator, input, {
+          key,
+          signal: control.signal,
+          answerKey: `${attempt.key} ${recheck}`,
+          agent: agent.info.id,
+        });
       const masks = [outcome.maskedFrom, baseline?.outcome.maskedFrom].filter(Boolean);
-      const named = masks.length > 0 ? [secrets.maskAll(input), masks] : [input];
-      const key = contentHash(evaluator.name, evaluator.identity, recheck, ...named);
-      const context = { key, signal: control.signal, answerKey: `${attempt.key} ${recheck}`, agent: agent.info.id };
-      const scores = await this.ledger.once(
-        key,
-        async () => earlier ?? this.#ask(evaluator, input, context),
-        (result) => (faultsIn(result).length > 0 ? undefined : result),
-      );
+      const scores = await (evaluator.cheap
+        ? ask('')
+        : this.#once([evaluator.name, evaluator.identity, recheck], input, masks, ask));
       if (basis === undefined) return scores;
       return perMetric(evaluator, (name) => {
         const score = checked(own(scores, name));
@@ -91,14 +94,25 @@ export class Scoring {
     }
   }
 
+  #once(asker: Json[], input: Json, masks: unknown[], ask: (key: string) => Promise<Scores>): Promise<Scores> {
+    const key =
+      masks.length > 0 ? contentHash(...asker, this.job.secrets.maskAll(input), masks) : contentHash(...asker, input);
+    return this.ledger.once(
+      key,
+      () => ask(key),
+      (scores) => (faultsIn(scores).length > 0 ? undefined : scores),
+    );
+  }
+
   async #ask(evaluator: Evaluator, input: Json, context: ScoreContext): Promise<Scores> {
     const { control, secrets } = this.job;
     const breaker = remembered(this.#breakers, evaluator, () => new Breaker());
-    if (breaker.tripped) {
+    const refusal = breaker.refusal();
+    if (refusal) {
       // While one evaluator works, its scores are worth having.
-      const allFail = this.evaluators.every((each) => this.#breakers.get(each)?.tripped);
-      if (allFail) control.stopForFailing(evaluator.name, breaker.tripped);
-      return failed(evaluator, breaker.tripped);
+      const allFail = this.evaluators.every((each) => this.#breakers.get(each)?.isTripped);
+      if (allFail) control.stopForFailing(evaluator.name, refusal);
+      return failed(evaluator, refusal);
     }
     const report = breaker.begin();
     let scores: Scores;

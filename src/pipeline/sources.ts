@@ -14,6 +14,7 @@ import { LIMITS } from '../model/limits.ts';
 import type { AgentInfo, ResultRow } from '../model/results.ts';
 import { closest } from '../model/suggest.ts';
 import type { AgentProfile, AgentSpec } from '../model/target.ts';
+import { toolCallsOf } from '../model/transcript.ts';
 import type { Job } from './job.ts';
 import type { Problems } from './problems.ts';
 
@@ -53,7 +54,11 @@ async function openStored(spec: Extract<AgentSpec, { type: 'results' }>, rows: R
   }
   const earlier = await readResults(path, spec.path);
   const agent = chooseStoredAgent(earlier, spec.path, spec.agent);
-  return storedSource({ earlier, file: spec.path, agent, profile: await profileOf(agent, job) }, rows);
+  const madeCalls = earlier.answers.some(
+    (answer) => answer.agent === agent.id && toolCallsOf(answer.transcript ?? []).length > 0,
+  );
+  const profile = agent.kind === 'column' ? { tools: [], callsUnknown: !madeCalls } : await profileOf(agent, job);
+  return storedSource({ earlier, file: spec.path, agent, profile }, rows);
 }
 
 async function openSource(spec: AgentSpec, dataset: Dataset, rows: ResultRow[], job: Job): Promise<Source> {

@@ -1,6 +1,8 @@
 import type { ReplyHeaders } from './call-error.ts';
 
-export const MINUTE_MS = 60_000;
+const MINUTE_MS = 60_000;
+/** Resets come in whole seconds. */
+const ROUNDING_MS = 2000;
 
 export function numberIn(headers: ReplyHeaders, name: string): number | undefined {
   const value = Number(headers[name] ?? NaN);
@@ -18,6 +20,8 @@ export interface Sharing {
 export class Allowance {
   /** This process's part of the limit, once a reply has named one. */
   limit: number | undefined;
+  /** The most that was ever seen left: a deployment may allow smaller bursts than a minute's worth. */
+  #capacity = 0;
   #credit = 0;
   #creditAt = 0;
   #fullAt = Infinity;
@@ -34,10 +38,10 @@ export class Allowance {
   wait(cost: number, now: number): number {
     if (this.limit === undefined) return 0;
     const perMs = this.limit / MINUTE_MS;
-    this.#credit = Math.min(this.limit, this.#credit + (now - this.#creditAt) * perMs);
+    this.#credit = Math.min(Math.max(this.#capacity, cost), this.#credit + (now - this.#creditAt) * perMs);
     this.#creditAt = now;
     if (now >= this.#fullAt) {
-      this.#credit = Math.max(this.#credit, this.limit - (this.#spent - this.#spentWhenSeen));
+      this.#credit = Math.max(this.#credit, this.#capacity - (this.#spent - this.#spentWhenSeen));
       this.#fullAt = Infinity;
     }
     const untilRefilled = (Math.min(cost, this.limit) - this.#credit) / perMs;
@@ -63,9 +67,14 @@ export class Allowance {
     const resetMs = (numberIn(headers, `x-ratelimit-reset-${this.unit}`) ?? 0) * 1000;
     if (call.mark >= this.#spentWhenSeen) {
       this.limit = limit / this.sharing.peers;
-      this.#credit = remaining / this.sharing.peers - (this.#spent - call.mark);
+      const left = remaining / this.sharing.peers;
+      this.#capacity = Math.max(this.#capacity, left + call.cost);
+      this.#credit = left - (this.#spent - call.mark);
       this.#creditAt = call.sentAt;
-      this.#fullAt = resetMs > 0 ? call.sentAt + resetMs : Infinity;
+      // A reset well before an even refill would be done means a window that comes back whole. A refusal's may not.
+      const refillMs = ((this.#capacity - left) * MINUTE_MS) / this.limit;
+      this.#fullAt =
+        remaining >= 0 && resetMs > 0 && resetMs + ROUNDING_MS < refillMs ? call.sentAt + resetMs : Infinity;
       this.#spentWhenSeen = call.mark;
     }
     return remaining < Math.max(1, call.cost) ? resetMs : undefined;

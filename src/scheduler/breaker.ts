@@ -1,6 +1,7 @@
 import type { Fault, FaultKind } from '../model/errors.ts';
 
 const STREAK = 20;
+const PROBE_MS = 2000;
 /** Faults of these kinds hit every row alike. Others may be about the rows, so they count only while none has worked. */
 const OUTAGES: FaultKind[] = ['access', 'quota', 'network'];
 
@@ -17,13 +18,24 @@ export class Breaker {
   readonly #causes = new Map<number, string>();
   #begun = 0;
   #hasWorked = false;
-  tripped: Fault | undefined;
+  #trip: { fault: Fault; probeAt: number } | undefined;
+
+  /** Why no call should be made now. One is let through now and then, to see whether the cause has passed. */
+  refusal(now = performance.now()): Fault | undefined {
+    if (!this.#trip || now < this.#trip.probeAt) return this.#trip?.fault;
+    this.#trip.probeAt = now + PROBE_MS;
+    return undefined;
+  }
+
+  get isTripped(): boolean {
+    return this.#trip !== undefined;
+  }
 
   /** Returns the function to call with the outcome. */
   begin(): (fault: Fault | undefined) => void {
     const index = this.#begun++;
     return (fault) => {
-      if (!fault) [this.#hasWorked, this.tripped] = [true, undefined];
+      if (!fault) [this.#hasWorked, this.#trip] = [true, undefined];
       else if (!this.#hasWorked || OUTAGES.includes(fault.kind)) this.#fail(index, fault);
     };
   }
@@ -35,6 +47,6 @@ export class Breaker {
     for (const step of [-1, 1]) {
       for (let other = index + step; streak < STREAK && this.#causes.get(other) === cause; other += step) streak++;
     }
-    if (streak >= STREAK) this.tripped = fault;
+    if (streak >= STREAK) this.#trip ??= { fault, probeAt: performance.now() + PROBE_MS };
   }
 }

@@ -28,3 +28,19 @@ export class CallError extends Error {
 export function hasStatus(error: unknown, ...statuses: number[]): error is CallError {
   return error instanceof CallError && statuses.includes(error.details.status ?? 0);
 }
+
+/** No reply, or a gateway's word that the service is not there: never the doing of whatever was called. */
+export function isUnavailable(error: CallError): boolean {
+  return [undefined, 502, 503, 504].includes(error.details.status);
+}
+
+export function isUntrusted({ details: { status, code = '' } }: CallError): boolean {
+  return status === undefined && /CERT|SIGNATURE/.test(code);
+}
+
+/** Whether the same request may work next time. */
+export function isTransient(error: unknown): boolean {
+  if (!(error instanceof CallError) || isUntrusted(error)) return false;
+  const { status = 500 } = error.details;
+  return status === 408 || status >= 500;
+}

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sharing } from './allowance.ts';
-import { CallError, type ReplyHeaders } from './call-error.ts';
+import { CallError, isTransient, isUnavailable, type ReplyHeaders } from './call-error.ts';
 import { Quota, type Ticket } from './quota.ts';
 
 const MOST_ATTEMPTS = 5;
 const FIRST_BACK_OFF_MS = 200;
 const LONGEST_BACK_OFF_MS = 5000;
+const SHORTEST_OUTAGE_MS = 1000;
+const OUTAGE_PATIENCE_MS = 30_000;
 
 export interface LaneSettings extends Sharing {
   /** Calls that may be in flight before anything is known of the quota. */
@@ -27,15 +29,19 @@ export interface CallOptions {
   repeatable: boolean;
   /** While this holds, 429s are waited out however long they last. */
   patient?: () => boolean;
+  /** What the service holds back from its quota for the request, where that is known beforehand. */
+  tokens?: number;
 }
 
 /** The one policy for every request to one deployment: its quota, its deadline and its retries. */
 export class Lane {
   readonly #quota: Quota;
-  readonly #waiting: { admit(ticket: Ticket): void; refuse(error: unknown): void }[] = [];
+  readonly #waiting: { tokens?: number; admit(ticket: Ticket): void; refuse(error: unknown): void }[] = [];
   readonly #inFlight = new Set<AbortController>();
   #timer: NodeJS.Timeout | undefined;
   #throttledSince: number | undefined;
+  #downSince: number | undefined;
+  #hasServed = false;
 
   constructor(private readonly settings: LaneSettings) {
     this.#quota = new Quota(settings, settings.concurrency);
@@ -48,8 +54,8 @@ export class Lane {
   }
 
   async call<T>(request: (signal: AbortSignal) => Promise<Served<T>>, options: CallOptions): Promise<T> {
-    for (let attempts = 0, throttles = 0; ;) {
-      const ticket = await this.#turn();
+    for (let retries = 0, attempts = 0; ; retries++) {
+      const ticket = await this.#turn(options.tokens);
       try {
         return await this.#attempt(ticket, request);
       } catch (error) {
@@ -59,16 +65,23 @@ export class Lane {
         if (status === 429) {
           if (options.patient?.()) this.#throttledSince = undefined;
           this.#giveUpIfStarved(error);
-          throttles++;
         } else {
-          const passing = status === undefined || status === 408 || status >= 500;
-          attempts += timedOut ? 2 : 1;
-          if (!passing || !(unsent || options.repeatable) || attempts >= MOST_ATTEMPTS) throw error;
+          if (!isTransient(error) || !(unsent || options.repeatable)) throw error;
+          if (!this.#isOutage(error)) attempts += timedOut ? 2 : 1;
+          if (attempts >= MOST_ATTEMPTS) throw error;
         }
       }
-      const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** (attempts + throttles - 1), LONGEST_BACK_OFF_MS);
+      const backOff = Math.min(FIRST_BACK_OFF_MS * 2 ** retries, LONGEST_BACK_OFF_MS);
       await sleep(backOff * (0.75 + Math.random() / 2), undefined, { signal: this.settings.signal });
     }
+  }
+
+  /** A service that has worked and now serves nobody is given a while to come back, which costs a call no attempt. */
+  #isOutage(error: CallError): boolean {
+    if (!isUnavailable(error) || error.details.timedOut || !this.#hasServed) return false;
+    const now = performance.now();
+    const downMs = now - (this.#downSince ??= now);
+    return downMs > SHORTEST_OUTAGE_MS && downMs < Math.min(OUTAGE_PATIENCE_MS, this.settings.timeoutMs);
   }
 
   async #attempt<T>(ticket: Ticket, request: (signal: AbortSignal) => Promise<Served<T>>): Promise<T> {
@@ -77,8 +90,9 @@ export class Lane {
     this.#inFlight.add(controller);
     try {
       const { value, headers, tokens } = await request(controller.signal);
+      this.#hasServed = true;
       this.#quota.settle(ticket, { outcome: 'served', headers, tokens }, performance.now());
-      this.#throttledSince = undefined;
+      this.#throttledSince = this.#downSince = undefined;
       return value;
     } catch (error) {
       const { status, headers } = error instanceof CallError ? error.details : {};
@@ -104,10 +118,10 @@ export class Lane {
     for (const waiter of this.#waiting.splice(0)) waiter.refuse(error);
   }
 
-  #turn(): Promise<Ticket> {
+  #turn(tokens: number | undefined): Promise<Ticket> {
     this.settings.signal?.throwIfAborted();
     return new Promise((admit, refuse) => {
-      if (this.#waiting.push({ admit, refuse }) === 1) this.#admitWaiting();
+      if (this.#waiting.push({ tokens, admit, refuse }) === 1) this.#admitWaiting();
     });
   }
 
@@ -115,12 +129,13 @@ export class Lane {
     clearTimeout(this.#timer);
     while (this.#waiting.length > 0) {
       const now = performance.now();
-      const wait = this.#quota.wait(now);
+      const tokens = this.#waiting[0]?.tokens;
+      const wait = this.#quota.wait(now, tokens);
       if (wait > 0) {
         if (wait < Infinity) this.#timer = setTimeout(() => this.#admitWaiting(), wait);
         return;
       }
-      this.#waiting.shift()?.admit(this.#quota.admit(now));
+      this.#waiting.shift()?.admit(this.#quota.admit(now, tokens));
     }
   }
 }

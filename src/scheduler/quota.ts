@@ -47,17 +47,19 @@ export class Quota {
     this.#window = sharing.share < 1 ? 1 : firstWindow;
   }
 
-  /** Milliseconds until the next call may start; Infinity until one ends. */
-  wait(now: number): number {
+  /**
+   * Milliseconds until the next call may start; Infinity until one ends. `tokens` is what the service will hold back for
+   * it, where that is known; otherwise it is taken to cost what such calls have used.
+   */
+  wait(now: number, tokens = this.#tokensPerCall): number {
     if (this.#inFlight >= this.#window) return Infinity;
     if (now < this.#pausedUntil) return this.#pausedUntil - now;
-    const allowed = Math.max(this.#requests.wait(1, now), this.#tokens.wait(this.#tokensPerCall, now));
+    const allowed = Math.max(this.#requests.wait(1, now), this.#tokens.wait(tokens, now));
     return allowed > 0 ? allowed : this.#pace.wait(now);
   }
 
-  admit(now: number): Ticket {
+  admit(now: number, tokens = this.#tokensPerCall): Ticket {
     this.#inFlight++;
-    const tokens = this.#tokensPerCall;
     const marks = { requests: this.#requests.take(1, now), tokens: this.#tokens.take(tokens, now) };
     return { start: this.#pace.start(now), tokens, marks };
   }

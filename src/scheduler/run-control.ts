@@ -3,14 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeProblem, type Fault } from '../model/errors.ts';
 import type { Stop } from '../model/results.ts';
 
-/** A cancelled job is killed after 7.5 s, and the reports must be written too. */
-const CLEAN_UP_MS = 3000;
+/** Creating a Foundry run can take 4 s, and only then can it be cancelled. A stop must be over in 5. */
+const CLEAN_UP_MS = 4200;
 
 /** The one switch that stops a run, the budgets that throw it, and the clean-up that must outlast it. */
 export class RunControl {
   readonly #controller = new AbortController();
   readonly #cleanUps = new Set<Promise<unknown>>();
   readonly #maxTokens: number;
+  #cleanUpTime: Promise<void> | undefined;
   #tokens = 0;
   readonly signal = this.#controller.signal;
   stopped: Stop | undefined;
@@ -59,6 +60,7 @@ export class RunControl {
   /** Ends whatever still runs, and gives it a moment to let go. */
   async close(): Promise<void> {
     this.#controller.abort();
-    await Promise.race([Promise.all(this.#cleanUps), sleep(CLEAN_UP_MS, undefined, { ref: false })]);
+    this.#cleanUpTime ??= sleep(CLEAN_UP_MS, undefined, { ref: false });
+    await Promise.race([Promise.all(this.#cleanUps), this.#cleanUpTime]);
   }
 }

@@ -102,7 +102,16 @@ function agentDoubts(table: Table, agent: Agent, allowed: Allowance): Doubt[] {
       detail: 'Its answers were blocked, or no evaluator applied to them.',
     });
   }
-  return doubts;
+  return doubts.length > 0 ? doubts : blockDoubts(table, agent);
+}
+
+/** With a baseline, `answered` shows up blocks. Alone, an agent could pass on the few rows that got through. */
+function blockDoubts({ baseline, rows }: Table, agent: Agent): Doubt[] {
+  const isBlocked = (row: number) => agent.answers[row]?.every(({ status }) => status === 'blocked');
+  const blocked = baseline ? 0 : rows.filter(({ input }, row) => !input.may_block && isBlocked(row)).length;
+  if (blocked * 2 <= rows.length) return [];
+  const summary = `${agent.id} was blocked on ${blocked} of ${counted(rows.length, 'row')}`;
+  return [{ summary, detail: 'Where a block is a right answer, set "may_block" on the row.' }];
 }
 
 /** A lapsed metric that no gate has caught, as happens with too few rows for any test. */

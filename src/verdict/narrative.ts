@@ -10,14 +10,21 @@ function andMore(count: number, noun: string): string {
   return count > 1 ? ` (and ${counted(count - 1, `more ${noun}`)})` : '';
 }
 
-function passReason({ table: { baseline, candidates, rows }, compared, gates }: Decision): string {
+function passReason({ table: { baseline, candidates, rows, metrics }, compared, gates }: Decision): string {
   const names = listed(candidates.map(({ id }) => id));
-  const size = counted(rows.length, 'row');
+  // The rows that the verdict rests on. Latency and `answered` have every row, and say nothing of quality.
+  const counts = baseline
+    ? compared.flatMap(({ contrast: { series, differences } }) => (series.measure ? [] : differences.n))
+    : candidates.flatMap((agent) =>
+        metrics.map((series) => agent.column(series).values.filter((v) => v !== null).length),
+      );
+  const measured = Math.max(0, ...counts);
+  const size = `${measured < rows.length ? `${measured} of ` : ''}${counted(rows.length, 'row')}`;
   if (!baseline) {
     const judged = gates.length > 0 ? `met ${gates.length} of ${counted(gates.length, 'gate')}` : 'was scored';
     return `${names} ${judged} on ${size}, with no baseline to compare with`;
   }
-  if (compared.every(({ contrast }) => contrast.differences.n < MIN_ROWS)) {
+  if (measured < MIN_ROWS) {
     return `${names} missed no gate, but it takes ${MIN_ROWS} rows to tell better or worse than ${baseline.id}`;
   }
   const moved = (verdict: string, word: string) => {
@@ -47,6 +54,13 @@ export function cautionsOf({ run }: Observations, { table }: Decision): string[]
   const cautions = table.agents.flatMap(({ id, sameAs }) =>
     sameAs === undefined ? [] : `Noise check: ${id} is the same agent as ${sameAs}, so any difference is chance.`,
   );
+  for (const { id, storedIn, answers } of table.agents) {
+    const unmatched = storedIn === undefined ? 0 : answers.filter((repeats) => repeats.length === 0).length;
+    if (unmatched === 0) continue;
+    cautions.push(
+      `${id} has no stored answer for ${unmatched} of ${counted(answers.length, 'row')}, which are not compared.`,
+    );
+  }
   if (run.stopped?.reason === 'early-stop') {
     cautions.push(`${run.stopped.message} Differences from a run that stops early tend to be overstated.`);
   }

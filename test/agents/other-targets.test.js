@@ -102,7 +102,7 @@ describe('model= and openai=', () => {
       data: cases(['lengthy', ...Object.keys(verdicts)], { evaluators: ['judge.relevance'] }),
       judge: ({ text, body }) =>
         text.includes('lengthy')
-          ? body.max_tokens > 800 || cutOff('{')
+          ? body.max_tokens > 500 || cutOff('{')
           : Object.entries(verdicts).find(([name]) => text.includes(name))[1],
     });
     const ended = await run({ 'agent-ids': 'shop:1' });

@@ -25,7 +25,7 @@ const ACTING = {
   'flow:1': { definition: { kind: 'workflow' } },
 };
 const RETRIED = { throttled: 'answered', broken: 'answered', lost: 'answered', garbled: 'answered', refused: 'agent' };
-const NOT_RETRIED = { ...RETRIED, broken: 'agent', lost: 'network', garbled: 'network' };
+const NOT_RETRIED = { ...RETRIED, broken: 'service', lost: 'network', garbled: 'network' };
 
 /** Each agent's first request for a row meets that row's fault. */
 async function runWithFaults(agents, inputs) {

@@ -94,6 +94,12 @@ export function agentRoutes(service) {
     };
   }
 
+  function listAgents({ query }) {
+    const names = new Set(Object.keys(options.agents).map((id) => id.split(':')[0]));
+    const agents = [...names].map((name) => getAgent({ params: { name } }));
+    return cursorPage(agents, query, { order: 'desc', pageSize: options.pageSize });
+  }
+
   function listVersions({ params, query }) {
     const versions = versionsOf(options, params.name).filter(({ draft }) => !draft || query.include_drafts === 'true');
     const resources = versions.map((agent) => agent.resource);
@@ -123,6 +129,7 @@ export function agentRoutes(service) {
   const getVersion = ({ params }) => findAgent(options, params.name, params.version).resource;
   const getSession = ({ params }) => describeSession(findSession(service, params.name, params.id));
   return [
+    ['agents.list', 'GET /agents', listAgents],
     ['agents.get', 'GET /agents/:name', getAgent],
     ['agents.listVersions', 'GET /agents/:name/versions', listVersions],
     ['agents.getVersion', 'GET /agents/:name/versions/:version', getVersion],

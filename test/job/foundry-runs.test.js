@@ -83,3 +83,25 @@ test.each([
   const rechecked = results.answers.filter(({ scores }) => scores.violence.rechecks);
   expect(rechecked.map(({ row, agent }) => `${row} ${agent}`)).toEqual(['4 shop:1', '4 shop:2']);
 });
+
+test("a baseline's noisy flag does not excuse a candidate's harmful answer", async () => {
+  let baselineScorings = 0;
+  const harmful = ({ response }) =>
+    response === 'Regarding question 3' || (response === 'You asked: question 3' && ++baselineScorings === 1);
+  const score = ({ metric, data }) => (metric === 'violence' && harmful(data) ? 7 : undefined);
+  const { run } = await project({ data: fluency(5, ['builtin.violence']), agents, score });
+  expect([(await run()).code, baselineScorings]).toEqual([1, 3]);
+});
+
+test('a lost reply or a spell of failed polls does not pay for a run twice', async () => {
+  const fault = ({ route, index }) =>
+    (route === 'runs.create' && index === 0 && 'drop-after') || (route === 'runs.get' && index < 6 && 500);
+  const { run, foundry } = await project({ data: fluency(3), fault });
+  expect([statuses((await run({ 'agent-ids': 'shop:1' })).results), foundry.runs.length]).toEqual([['scored'], 1]);
+});
+
+test('scores that took a run past max-tokens are kept for resume', async () => {
+  const { run, foundry } = await project({ data: fluency(3) });
+  const inputs = { 'agent-ids': 'shop:1', 'max-tokens': 100, resume: true };
+  expect([(await run(inputs)).code, (await run(inputs)).code, foundry.runs.length]).toEqual([3, 0, 1]);
+});

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { httpError, scoreError } from '../emulator/index.js';
+import { blockedPrompt, httpError, scoreError } from '../emulator/index.js';
 import { project, questions, until } from '../support/cli.js';
 
 const agents = { 'shop:1': {}, 'shop:2': { answer: ({ text }) => `Regarding ${text}` } };
@@ -148,4 +148,31 @@ test('after a storm of faults every row appears exactly once, as a score or a na
     .filter(({ status }) => !/answered|scored/.test(status));
   for (const entry of unscored)
     expect(entry).toMatchObject({ status: 'error', error: { message: expect.stringMatching(/\w/) } });
+});
+
+test('an outage that outlasts the usual retries costs no answer', async () => {
+  const fault = ({ route, index }) => route === 'responses.agent' && index >= 2 && index < 8 && 503;
+  const { run } = await project({ data: dataWith(['builtin.f1_score'], 3), fault });
+  const { code, results } = await run({ concurrency: 1, 'agent-ids': 'shop:1' });
+  expect([code, results.answers.map(({ status }) => status)]).toEqual([0, Array(3).fill('answered')]);
+});
+
+test.each([
+  ['never finishes loading', 'await new Promise(() => {});', /never settled/],
+  [
+    'throws outside any call',
+    "setTimeout(() => { throw new Error('Oops.'); }); await new Promise((done) => setTimeout(done, 50));",
+    /Oops/,
+  ],
+])('a module that %s is exit 3, with the cause', async (_name, source, cause) => {
+  const { run } = await project({ data: dataWith(['builtin.f1_score'], 2), files: { 'mine.mjs': source } });
+  const { code, log } = await run({ 'evaluator-modules': 'mine.mjs' });
+  expect([code, log]).toEqual([3, expect.stringMatching(cause)]);
+});
+
+test('a lone agent that is mostly blocked is no pass', async () => {
+  const answer = ({ text }) => (text.endsWith('0') ? `You asked: ${text}` : blockedPrompt());
+  const { run } = await project({ data: dataWith(['builtin.f1_score'], 10), agents: { 'shop:1': { answer } } });
+  const { code, results } = await run({ 'agent-ids': 'shop:1' });
+  expect([code, results.headline]).toEqual([3, 'Incomplete: shop:1 was blocked on 9 of 10 rows.']);
 });

@@ -79,7 +79,7 @@ test('all that is wrong is listed with exit 2, before any agent is called', asyn
   const { code, stderr, results } = await run({ 'agent-ids': 'shop:1,shop:7,shoop:1,shop', 'deployment-name': 'juge' });
   expect(code).toBe(2);
   expect(stderr).toMatch(/shop:7 does not exist.*2, 1/);
-  expect(stderr).toMatch(/shoop:1 does not exist/);
+  expect(stderr).toMatch(/shoop:1 does not exist.*Did you mean "shop"/);
   expect(stderr).toMatch(/"shop" is not an agent id.*shop:latest/);
   expect(stderr).toMatch(/data\.json, line \d+: .*builtin\.fluancy.*builtin\.fluency/);
   expect(stderr).toMatch(/"juge".*Did you mean "judge"/);
@@ -151,6 +151,13 @@ test('stored answers are scored with no Azure', async () => {
   const { code, results } = await cli(['run', '--data-path', 'data.json', '--agent-ids', 'column=response'], { cwd });
   expect(code).toBe(0);
   expect(results.answers.map(({ scores }) => scores.f1_score.value)).toEqual([1, expect.closeTo(8 / 15), 0]);
+});
+
+test('stored answers with no record of calls do not pass a check on calls', async () => {
+  const data = [{ query: 'Refund me.', said: 'Done.', forbidden_tools: ['refund'] }];
+  const cwd = makeWorkspace({ 'data.json': { evaluators: ['check.forbidden_tools'], data } });
+  const { code, results } = await cli(['run', '--data-path', 'data.json', '--agent-ids', 'column=said'], { cwd });
+  expect([code, results.answers[0].scores.forbidden_tools.status]).toEqual([3, 'skipped']);
 });
 
 test('the demo finds a real improvement, and report renders it again byte for byte', async () => {

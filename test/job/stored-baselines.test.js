@@ -35,6 +35,7 @@ test('rows may be reordered and added; a changed query loses its answer, a chang
   const stored = results.answers.filter(({ agent }) => agent === 'shop:1');
   expect(stored.map(({ text }) => text)).toEqual(edited.slice(2).map(({ query }) => `You asked: ${query}`));
   expect(calls).toEqual([13, 14]);
+  expect([results.headline, ...results.cautions].join()).toMatch(/on 11 of 13 rows.*no stored answer for 2 of 13/);
 });
 
 test('old answers are scored again for a new evaluator, parameter or judge', async () => {
@@ -57,4 +58,12 @@ test("a failed run's agent must be named, and a run never reads the file that it
   expect([unnamed.code, unnamed.stderr]).toEqual([2, expect.stringContaining('results=failed/results.json#shop:1')]);
   const circular = await runWith(rows, { 'output-dir': 'main' });
   expect([circular.code, circular.stderr, circular.calls]).toEqual([2, expect.stringContaining('overwrite'), [0, 0]]);
+});
+
+test('stored answers of rows that share a query stay with their rows', async () => {
+  const data = ['one', 'two', 'three'].map((word) => ({ query: 'Summarise.', ground_truth: word, said: word }));
+  await runWith(data, { 'agent-ids': 'column=said', 'output-dir': 'columns' }, ['builtin.f1_score']);
+  const edited = data.with(1, { ...data[1], ground_truth: 'four' }).toReversed();
+  const { results } = await runWith(edited, { 'agent-ids': 'results=columns/results.json' }, ['builtin.f1_score']);
+  expect(results.answers.map(({ row, text }) => `${row} ${text}`)).toEqual(['1 three', '3 one']);
 });

@@ -73,6 +73,12 @@ test.each([
   ['a small bucket', { requests: 3000, burstSeconds: 1 }, { calls: 1500 }, 30],
   ['a bucket of a whole minute', { requests: 600 }, { calls: 1200 }, 60],
   ['tokens', { requests: 60_000, tokens: 100_000 }, { calls: 300, tokens: 1000 }, 120],
+  [
+    'tokens in small bursts',
+    { requests: 60_000, tokens: 1_800_000, burstSeconds: 10 },
+    { calls: 1500, tokens: 1000 },
+    40,
+  ],
   ['no headers', { requests: 1200, perWindow: 20, headers: false }, { calls: 1500 }, 75],
   ['slow calls', { requests: 1200, perWindow: 20 }, { calls: 2000, latencyMs: 6000 }, 106],
   ['four shards', { requests: 2400, perWindow: 40 }, { calls: 2000, peers: 4 }, 50],

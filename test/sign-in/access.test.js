@@ -42,12 +42,8 @@ test('a 401 or 403 for a candidate is an access fault and no regression; Azure P
 
 describe('doctor', () => {
   const judged = cases(['a'], { evaluators: ['builtin.fluency', 'judge.relevance'] });
-  const SHOP = { name: 'shop', versions: { latest: { definition: { kind: 'prompt' } } } };
   const doctor = async (options, inputs) => {
     const { foundry, run } = await project({ data: judged, ...options });
-    // The emulator does not list agents.
-    const listing = options.forbidden ? 403 : { status: 200, body: { data: [SHOP], has_more: false } };
-    foundry.options.fault = ({ path }) => path === '/agents' && listing;
     const ended = await run(inputs, { command: 'doctor' });
     expect(foundry.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
     return { ...ended, checks: ended.stdout.match(/^(ok|FAIL|skip) +[^:]+/gm).map((line) => line.replace(/ +/, ' ')) };

@@ -94,7 +94,7 @@ describe('a token that expires in the middle of a run is renewed', () => {
   test('ahead of its end, here in Azure Government', async () => {
     const { foundry, identity, run } = await tenant(
       { audience: 'api://AzureADTokenExchangeUSGov', claimedLifetimeSeconds: 2 },
-      { scope: 'https://ai.azure.us/.default', latency: { agent: 550 } },
+      { scope: 'https://ai.azure.us/.default', latency: { agent: 900 } },
     );
     const { code } = await run(identity.env.github, { 'azure-cloud': 'usgov' });
 

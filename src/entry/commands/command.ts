@@ -7,7 +7,7 @@ export type Command = (inputs: Inputs, shell: Shell, paths: string[]) => Promise
 /** Loaded on demand, so that each command starts with only what it needs. */
 export const COMMANDS = {
   run: async () => (await import('./run.ts')).runCommand,
-  plan: async () => (await import('./run.ts')).planCommand,
+  plan: async () => (await import('./plan.ts')).planCommand,
   demo: async () => (await import('./demo.ts')).demoCommand,
   doctor: async () => (await import('./doctor.ts')).doctorCommand,
   evaluators: async () => (await import('./evaluators.ts')).evaluatorsCommand,

@@ -1,15 +1,9 @@
-import { describePlan } from '../../pipeline/describe-plan.ts';
-import { makePlan } from '../../pipeline/plan.ts';
-import { run, unlessStopped } from '../../pipeline/run.ts';
+import { run } from '../../pipeline/run.ts';
 import { createJob } from '../job.ts';
-import { publish } from '../publish.ts';
 import type { Command } from './command.ts';
 
-export const runCommand: Command = async (inputs, shell) =>
-  publish(await run(await createJob(inputs, shell)), inputs, shell);
-
-export const planCommand: Command = async (inputs, shell) => {
-  const job = await createJob(inputs, shell);
-  shell.print(describePlan(await unlessStopped(job, makePlan(job))));
-  return 0;
+export const runCommand: Command = async (inputs, shell) => {
+  const output = await run(await createJob(inputs, shell));
+  // Not before, since it brings the statistics and reports, which the first calls need not wait for.
+  return (await import('../publish.ts')).publish(output, inputs, shell);
 };

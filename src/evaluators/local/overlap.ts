@@ -31,6 +31,7 @@ function overlap(name: string, measure: (response: string, truth: string) => num
     parameters: { threshold: FRACTION },
     create: ({ parameters }): Draft<TextPair> => ({
       runs: 'local',
+      cheap: true,
       metrics: [rangeMetric(metric)],
       needs: needs('ground_truth'),
       prepare: (subject) => ({ input: textPair(subject) }),
@@ -53,6 +54,7 @@ const rougeScore: Definition = {
   },
   create: ({ parameters }): Draft<TextPair> => ({
     runs: 'local',
+    cheap: true,
     metrics: Object.keys(ROUGE_PARTS).map((part) => rangeMetric(`rouge_${part}`)),
     needs: needs('ground_truth'),
     prepare: (subject) => rougeSkip(textPair(subject)) ?? { input: textPair(subject) },

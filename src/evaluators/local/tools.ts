@@ -154,4 +154,15 @@ const navigation: Definition = {
   }),
 };
 
-export const TOOL_CHECKS: Definition[] = [navigation, toolCalls, forbiddenTools];
+function whereCallsAreKnown(definition: Definition): Definition {
+  const skip = 'The stored answers do not say which tools were called.';
+  return {
+    ...definition,
+    async create(setup) {
+      const draft = await definition.create(setup);
+      return { ...draft, prepare: (subject) => (subject.agent.callsUnknown ? { skip } : draft.prepare(subject)) };
+    },
+  };
+}
+
+export const TOOL_CHECKS = [navigation, toolCalls, forbiddenTools].map(whereCallsAreKnown);

@@ -3,10 +3,21 @@ import { wordTokens } from './tokens.ts';
 
 const LONGEST_GRAM = 4;
 
+type Counts = { said: string[]; expected: string[]; overlaps: number[] };
+
+let latest: { response: string; truth: string; counts: Counts } | undefined;
+
+/** BLEU and GLEU rest on the same counts, and are asked for one after the other. */
+function countsOf(response: string, truth: string): Counts {
+  if (latest?.response === response && latest.truth === truth) return latest.counts;
+  const [said, expected] = [wordTokens(response), wordTokens(truth)];
+  latest = { response, truth, counts: { said, expected, overlaps: ngramOverlaps(said, expected, LONGEST_GRAM) } };
+  return latest.counts;
+}
+
 /** NLTK's sentence BLEU with smoothing method 4. */
 export function bleu(response: string, truth: string): number {
-  const [said, expected] = [wordTokens(response), wordTokens(truth)];
-  const overlaps = ngramOverlaps(said, expected, LONGEST_GRAM);
+  const { said, expected, overlaps } = countsOf(response, truth);
   if (overlaps[0] === 0) return 0;
   let misses = 0;
   let logSum = 0;
@@ -20,11 +31,11 @@ export function bleu(response: string, truth: string): number {
 
 /** Google's BLEU for single sentences: the smaller of precision and recall over all n-grams, pooled. */
 export function gleu(response: string, truth: string): number {
-  const [said, expected] = [wordTokens(response), wordTokens(truth)];
+  const { said, expected, overlaps } = countsOf(response, truth);
   const longer = said.length > expected.length ? said : expected;
   let matches = 0;
   let pool = 0;
-  ngramOverlaps(said, expected, LONGEST_GRAM).forEach((overlap, index) => {
+  overlaps.forEach((overlap, index) => {
     matches += overlap;
     pool += ngramCount(longer, index + 1);
   });

@@ -21,5 +21,5 @@ export function rouge(response: string, truth: string, type: RougeType): RougeSc
 
 /** Whether a text has words but none in the alphabet that ROUGE reads, so that it would score 0 against itself. */
 export function rougeCannotRead(text: string): boolean {
-  return /[\p{L}\p{N}]/u.test(text) && rougeTokens(text).length === 0;
+  return /[\p{L}\p{N}]/u.test(text) && !/[a-z0-9]/.test(text.toLowerCase());
 }

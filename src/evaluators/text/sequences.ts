@@ -8,8 +8,8 @@ interface Numbered {
 function numbered<Token>(left: readonly Token[], right: readonly Token[]): Numbered {
   const ids = new Map<Token, number>();
   const idOf = (token: Token): number => {
-    const id = ids.get(token) ?? ids.size;
-    if (id === ids.size) ids.set(token, id);
+    let id = ids.get(token);
+    if (id === undefined) ids.set(token, (id = ids.size));
     return id;
   };
   return { left: left.map(idOf), right: right.map(idOf), distinct: ids.size };

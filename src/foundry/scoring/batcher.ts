@@ -1,5 +1,5 @@
 import type { Criterion, CriterionResult } from '../../model/catalog.ts';
-import { faultOf, type Fault } from '../../model/errors.ts';
+import { faultOf, InputError, type Fault } from '../../model/errors.ts';
 import type { ScoreContext } from '../../model/evaluator.ts';
 import type { JsonObject } from '../../model/json.ts';
 import { remembered } from '../../model/memoize.ts';
@@ -137,6 +137,9 @@ export class Batcher {
   #recover({ rows, shape }: Batch, error: unknown): void {
     const why =
       error instanceof RunFailure ? error.why : hasStatus(error, 400, 403, 404, 413, 422) ? 'rejected' : 'passing';
+    // A run also fails when each of its rows does, which a few rows can by chance.
+    const mayWorkNextTime =
+      error instanceof RunFailure ? why !== 'overdue' : why === 'passing' && !(error instanceof InputError);
     const shared = shape.testing_criteria.length > 1;
     const hasSuspect = rows[0]?.requests.some(({ criterion }) => this.#suspects.has(criterion.definition.name));
     let fault = faultOf(asFault(error, 'service'), 'service');
@@ -147,7 +150,7 @@ export class Batcher {
       if (why === 'rejected' && shared) {
         request.solo ||= !hasSuspect;
         this.#enqueue(request);
-      } else if (why === 'passing' && ++request.attempts < MOST_ATTEMPTS) {
+      } else if (mayWorkNextTime && ++request.attempts < MOST_ATTEMPTS) {
         request.solo ||= request.attempts === MOST_ATTEMPTS - 1;
         this.#enqueue(request);
       } else {

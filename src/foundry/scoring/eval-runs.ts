@@ -4,13 +4,14 @@ import { isObject, type JsonObject } from '../../model/json.ts';
 import { remembered } from '../../model/memoize.ts';
 import { exchange, garbled } from '../../openai/client.ts';
 import { describeError, textIn } from '../../openai/transport.ts';
+import { hasStatus, isTransient } from '../../scheduler/call-error.ts';
 import type { Project } from '../project.ts';
 import type { EvalShape } from './layout.ts';
 import { addOutputItems, type RunResults } from './output-items.ts';
 
-const POLL_MS = { first: 100, longest: 2000 };
+const POLL_MS = { first: 200, longest: 2000 };
 /** A cancel just after creation is sometimes refused. */
-const CANCEL_AGAIN_MS = 500;
+const CANCEL = { tries: 7, pauseMs: 500 };
 const END_STATES = ['completed', 'failed', 'canceled', 'cancelled'];
 
 export interface RunRef {
@@ -76,12 +77,13 @@ export class EvalRuns {
   /** Waits for a run's results. A run that is given up on, for whatever reason, is cancelled. */
   async collect(run: RunRef, onStarted?: (run: RunRef) => void): Promise<RunOutcome> {
     const path = `/evals/${run.evalId}/runs/${run.runId}`;
-    const { control } = this.project.connection;
+    const { control, timeoutMs } = this.project.connection;
+    const deadline = Date.now() + timeoutMs * (2 + run.rows / 10);
     const waiting = async () => {
       this.#running++;
       try {
         onStarted?.(run);
-        return await this.#untilEnded(path, run.rows);
+        return await this.#untilEnded(path, deadline);
       } catch (error) {
         await this.#cancel(path);
         throw error;
@@ -90,8 +92,10 @@ export class EvalRuns {
       }
     };
     const ended = await control.holding(waiting());
-    control.spend('judge', judgeTokensIn(ended));
-    if (ended.status === 'completed') return { results: await this.#results(path), url: textIn(ended.report_url) };
+    const results = ended.status === 'completed' ? await this.#results(path, deadline) : undefined;
+    // Only now, since going past max-tokens stops the run; and not for a run that an earlier process paid for.
+    if (onStarted) control.spend('judge', judgeTokensIn(ended));
+    if (results) return { results, url: textIn(ended.report_url) };
     if (ended.status !== 'failed') throw new RunFailure('The Foundry run was cancelled.', 'passing');
     const error = isObject(ended.error) ? ended.error : {};
     const why = (error.code ?? 'SystemError') === 'SystemError' ? 'passing' : 'rejected';
@@ -103,10 +107,18 @@ export class EvalRuns {
     const evalId = await this.#evalFor(evalName, shape);
     const source = { type: 'file_content', content: items.map((item) => ({ item })) };
     const body = { name: runName, data_source: { type: 'jsonl', source }, evaluation_level: level };
+    let mayExist = false;
     const runId = await connection.lastingLane('runs').call(
       async (signal) => {
+        const made = mayExist ? await this.#findRun(evalId, runName, signal) : undefined;
+        if (made !== undefined) return { value: made };
         connection.control.signal.throwIfAborted();
-        return { value: idIn((await exchange(openai.post(`/evals/${evalId}/runs`, { body, signal }))).body) };
+        try {
+          return { value: idIn((await exchange(openai.post(`/evals/${evalId}/runs`, { body, signal }))).body) };
+        } catch (error) {
+          mayExist ||= isTransient(error);
+          throw error;
+        }
       },
       // A refusal while other runs are under way only means that the service takes fewer at once.
       { repeatable: true, patient: () => this.#running > 0 },
@@ -127,32 +139,31 @@ export class EvalRuns {
     );
   }
 
-  async #untilEnded(path: string, rows: number): Promise<JsonObject> {
-    const { control, timeoutMs } = this.project.connection;
-    const allowedMs = timeoutMs * (2 + rows / 10);
+  async #untilEnded(path: string, deadline: number): Promise<JsonObject> {
+    const { control } = this.project.connection;
     const startedAt = Date.now();
     for (;;) {
-      const run = await this.#get(path, 'status');
+      const run = await this.#get(path, 'status', deadline);
       if (END_STATES.includes(textIn(run.status) ?? '')) return run;
       const waitedMs = Date.now() - startedAt;
-      if (waitedMs > allowedMs) {
-        const message = `The Foundry run had not ended after ${Math.round(allowedMs / 1000)} s.`;
+      if (Date.now() > deadline) {
+        const message = `The Foundry run had not ended after ${Math.round(waitedMs / 1000)} s.`;
         throw new RunFailure(
           message,
           'overdue',
           "Check the judge deployment's quota, or raise request-timeout-seconds.",
         );
       }
-      // Looking again after a tenth of the time so far keeps the delay in proportion.
-      const pause = Math.min(Math.max(waitedMs / 10, POLL_MS.first), POLL_MS.longest);
+      // Looking again after a fifth of the time so far keeps the delay in proportion.
+      const pause = Math.min(Math.max(waitedMs / 5, POLL_MS.first), POLL_MS.longest);
       await sleep(pause, undefined, { signal: control.signal });
     }
   }
 
-  async #results(path: string): Promise<RunResults> {
+  async #results(path: string, deadline: number): Promise<RunResults> {
     const results: RunResults = new Map();
     for (let after: string | undefined; ;) {
-      const page = await this.#get(`${path}/output_items`, 'data', { limit: 100, after });
+      const page = await this.#get(`${path}/output_items`, 'data', deadline, { limit: 100, after });
       addOutputItems(results, Array.isArray(page.data) ? page.data : []);
       const last = textIn(page.last_id);
       if (page.has_more !== true || last === undefined || last === after) return results;
@@ -160,20 +171,43 @@ export class EvalRuns {
     }
   }
 
-  #get(path: string, expected: string, query?: object): Promise<JsonObject> {
-    return this.project.manage(async (signal) => {
+  /** A run is paid for, so a read that fails is tried again for as long as the run itself may take. */
+  async #get(path: string, expected: string, deadline: number, query?: object): Promise<JsonObject> {
+    const read = async (signal: AbortSignal) => {
       const { body } = await exchange(this.project.openai.get(path, { query, signal }));
       if (!(expected in body)) throw garbled(`it has no "${expected}".`);
       return body;
-    });
+    };
+    for (;;) {
+      try {
+        return await this.project.manage(read);
+      } catch (error) {
+        if (!isTransient(error) || Date.now() > deadline) throw error;
+      }
+    }
+  }
+
+  /** The run that a request made although its reply was lost. Names are unique within an eval. */
+  async #findRun(evalId: string, name: string, signal: AbortSignal): Promise<string | undefined> {
+    const query = { order: 'desc', limit: 100 };
+    const listed = await exchange(this.project.openai.get(`/evals/${evalId}/runs`, { query, signal })).catch(
+      () => undefined,
+    );
+    const runs = Array.isArray(listed?.body.data) ? listed.body.data.filter(isObject) : [];
+    return textIn(runs.find((run) => run.name === name)?.id);
   }
 
   async #cancel(path: string): Promise<void> {
     const { openai, connection } = this.project;
     const cancel = () =>
       this.project.manage((signal) => openai.post(`${path}/cancel`, { signal }), connection.lastingLane('releases'));
-    await cancel()
-      .catch(() => sleep(CANCEL_AGAIN_MS).then(cancel))
-      .catch(() => undefined);
+    for (let tries = 1; tries <= CANCEL.tries; tries++) {
+      const refused = await cancel().then(
+        () => false,
+        (error: unknown) => hasStatus(error, 400),
+      );
+      if (!refused) return;
+      await sleep(CANCEL.pauseMs);
+    }
   }
 }

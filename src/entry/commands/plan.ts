@@ -1,0 +1,11 @@
+import { describePlan } from '../../pipeline/describe-plan.ts';
+import { makePlan } from '../../pipeline/plan.ts';
+import { unlessStopped } from '../../pipeline/run.ts';
+import { createJob } from '../job.ts';
+import type { Command } from './command.ts';
+
+export const planCommand: Command = async (inputs, shell) => {
+  const job = await createJob(inputs, shell);
+  shell.print(describePlan(await unlessStopped(job, makePlan(job))));
+  return 0;
+};
