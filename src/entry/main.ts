@@ -1,9 +1,13 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../model/errors.ts';
 import { INPUT_PREFIX, runAction } from './action.ts';
 import { reportFailure } from './failure.ts';
 import { Shell } from './shell.ts';
 import { becomeOwnerOf } from './workspace-owner.ts';
+
+// On a large machine V8 lets the heap grow to four times what is live before it collects.
+setFlagsFromString('--heap-growing-percent=40');
 
 const shell = new Shell(process.env);
 

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../model/json.ts';
 import type { Reply, Session } from '../model/target.ts';
 import type { Item } from '../model/transcript.ts';
 import { tokensOf, usageIn } from '../openai/chat.ts';
-import { exchange, garbled } from '../openai/client.ts';
+import { endedBy, exchange, garbled } from '../openai/client.ts';
 import { asFault, isContentFiltered } from '../openai/faults.ts';
 import { describeError, textIn } from '../openai/transport.ts';
 import { CallError } from '../scheduler/call-error.ts';
@@ -51,7 +51,7 @@ export function respondVia(route: Route): Session['send'] {
 
   async function attempt(items: Item[], signal: AbortSignal) {
     const request = { input: toWire(items), ...route.fields, previous_response_id: previous };
-    const { body, reply } = await exchange(route.client.post('/responses', { body: request, signal }));
+    const { body, reply } = await exchange(route.client.post('/responses', { body: request, ...endedBy(signal) }));
     const blocked = blockIn(body);
     if (!('status' in body)) throw garbled('it is not a response.');
     if (blocked === undefined) checkFinished(body);

@@ -2,7 +2,7 @@ import type OpenAI from 'openai';
 import { isObject, type Json } from '../model/json.ts';
 import type { Usage } from '../model/results.ts';
 import type { Lane } from '../scheduler/lane.ts';
-import { exchange, garbled } from './client.ts';
+import { endedBy, exchange, garbled } from './client.ts';
 import { textIn } from './transport.ts';
 
 /** A model behind a chat completions route: a project's deployment, or any OpenAI-compatible server's. */
@@ -48,7 +48,7 @@ function reservedFor({ messages, max_tokens: cap }: ChatRequest): number | undef
 export function complete({ client, model, lane }: ChatModel, request: ChatRequest): Promise<Completion> {
   return lane.call(
     async (signal) => {
-      const { body, reply } = await exchange(client.chat.completions.create({ model, ...request }, { signal }));
+      const { body, reply } = await exchange(client.chat.completions.create({ model, ...request }, endedBy(signal)));
       const choice = Array.isArray(body.choices) ? body.choices[0] : undefined;
       if (!isObject(choice)) throw garbled('it has no choices.');
       const message = isObject(choice.message) ? choice.message : {};

@@ -28,10 +28,18 @@ export function clientOptions(send: Send): ClientOptions {
           method: init.method ?? 'GET',
           headers: Object.fromEntries(init.headers as Headers),
           body: init.body as string | undefined,
-          signal: init.signal ?? undefined,
+          signal: (init as { deadline?: AbortSignal }).deadline ?? init.signal ?? undefined,
         }),
       ),
   };
+}
+
+/**
+ * A request's signal, handed past the SDK to the transport. The SDK would tie it to weak references, which keep each
+ * call's garbage until a full collection: that matters for the calls that are made once for each answer.
+ */
+export function endedBy(deadline: AbortSignal): { fetchOptions: object } {
+  return { fetchOptions: { deadline } };
 }
 
 export function garbled(why: string): CallError {

@@ -77,6 +77,8 @@ function exchangeOver(agent: Agent, { url, method, headers, body, signal }: Http
     const abort = () => request.destroy(new Error('it was given up'));
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
+    // The SDK's signals outlive the young heap, and would take the whole exchange with them.
+    request.on('close', () => signal?.removeEventListener('abort', abort));
     request.end(body);
   });
 }
