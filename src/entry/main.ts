@@ -6,8 +6,9 @@ import { reportFailure } from './failure.ts';
 import { Shell } from './shell.ts';
 import { becomeOwnerOf } from './workspace-owner.ts';
 
-// On a large machine V8 lets the heap grow to four times what is live before it collects.
-setFlagsFromString('--heap-growing-percent=40');
+// On a large machine V8 lets the heap grow to four times what is live before it collects. The flag waits
+// until start-up is over, since changing one voids the compiled code that Node keeps for its own modules.
+setTimeout(() => setFlagsFromString('--heap-growing-percent=30'), 400).unref();
 
 const shell = new Shell(process.env);
 

@@ -1,6 +1,6 @@
 // Secrets are masked on the way out, not on the way in: evaluators must judge what the agent really said.
 import type { Outcome } from '../agents/source.ts';
-import type { Scores } from '../model/results.ts';
+import type { Score } from '../model/results.ts';
 import type { Secrets } from '../model/secrets.ts';
 
 /** Fields that hold our own words. An agent's variable may well have a value such as "assistant". */
@@ -10,8 +10,9 @@ const FOREIGN = new Set(['arguments', 'output', 'data', 'citations']);
 
 function maskFields<T extends object>(value: T, secrets: Secrets): T {
   let masked = value;
-  for (const [key, field] of Object.entries(value) as [string, unknown][]) {
+  for (const key in value) {
     if (STRUCTURE.has(key) || key === 'transcript') continue;
+    const field: unknown = value[key];
     const safe = key === 'error' && field ? maskFields(field, secrets) : secrets.maskAll(field, FOREIGN.has(key));
     if (safe !== field) masked = { ...masked, [key]: safe };
   }
@@ -25,6 +26,6 @@ export function maskOutcome<T extends Outcome>(outcome: T, secrets: Secrets): T 
   return transcript?.some((item, index) => item !== outcome.transcript?.[index]) ? { ...masked, transcript } : masked;
 }
 
-export function maskScores(scores: Scores, secrets: Secrets): Scores {
-  return Object.fromEntries(Object.entries(scores).map(([name, score]) => [name, maskFields(score, secrets)]));
+export function maskScore(score: Score, secrets: Secrets): Score {
+  return maskFields(score, secrets);
 }

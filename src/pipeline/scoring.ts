@@ -8,7 +8,7 @@ import type { Score, Scores } from '../model/results.ts';
 import { Breaker } from '../scheduler/breaker.ts';
 import type { Attempt } from './answering.ts';
 import type { Job } from './job.ts';
-import { maskScores } from './masking.ts';
+import { maskScore } from './masking.ts';
 
 const NO_DEFINITION: Fault = {
   kind: 'setup',
@@ -48,7 +48,7 @@ export class Scoring {
   /** `recheck` numbers the further scorings of one answer, each of which is asked afresh. */
   async score(evaluator: Evaluator, attempt: Attempt, baseline?: Attempt, recheck = 0): Promise<Scores> {
     const { agent, row, said, outcome } = attempt;
-    const { secrets, control } = this.job;
+    const { control } = this.job;
     if (!said) return {};
     if (isPairwise(evaluator) && !baseline?.said) {
       const isBaseline = agent.info.role === 'baseline';
@@ -90,7 +90,7 @@ export class Scoring {
     } catch (error) {
       // The journal cannot be written, or the run is over: neither is a fault of this score.
       if (error instanceof InputError || control.signal.aborted) throw error;
-      return maskScores(failed(evaluator, faultOf(error, 'evaluator')), secrets);
+      return this.#thrown(evaluator, error);
     }
   }
 
@@ -102,6 +102,11 @@ export class Scoring {
       () => ask(key),
       (scores) => (faultsIn(scores).length > 0 ? undefined : scores),
     );
+  }
+
+  #thrown(evaluator: Evaluator, error: unknown): Scores {
+    const score = maskScore({ status: 'error', error: faultOf(error, 'evaluator') }, this.job.secrets);
+    return perMetric(evaluator, () => score);
   }
 
   async #ask(evaluator: Evaluator, input: Json, context: ScoreContext): Promise<Scores> {
@@ -118,15 +123,14 @@ export class Scoring {
     let scores: Scores;
     try {
       const given = await evaluator.score(input, context);
-      scores = perMetric(evaluator, (name) => checked(own(given, name)));
+      scores = perMetric(evaluator, (name) => maskScore(checked(own(given, name)), secrets));
     } catch (error) {
       control.signal.throwIfAborted();
-      scores = failed(evaluator, faultOf(error, 'evaluator'));
+      scores = this.#thrown(evaluator, error);
     }
-    scores = maskScores(scores, secrets);
-    const faults = faultsIn(scores);
     // Local evaluators cost nothing to go on with, and their errors are about the rows.
-    report(faults.length === evaluator.metrics.length && evaluator.runs !== 'local' ? faults[0] : undefined);
+    const faults = evaluator.runs === 'local' ? [] : faultsIn(scores);
+    report(faults.length === evaluator.metrics.length ? faults[0] : undefined);
     return scores;
   }
 }

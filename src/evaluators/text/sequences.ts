@@ -31,16 +31,32 @@ export function ngramCount(tokens: readonly string[], n: number): number {
   return Math.max(0, tokens.length - n + 1);
 }
 
+/** An n-gram is a shorter one and a word, so two numbers name it. They go in a flat table, which is faster than a Map. */
+function extended(grams: Numbered, words: Numbered, n: number): Numbered {
+  const bits = 33 - Math.clz32(grams.left.length + grams.right.length);
+  const slots = new Array<number>(2 ** bits).fill(-1);
+  const keys: number[] = [];
+  const extend = (ids: number[], wordIds: number[]): number[] =>
+    ids.slice(0, -1).map((gram, start) => {
+      const word = wordIds[start + n - 1] ?? 0;
+      const key = gram * words.distinct + word;
+      let slot = Math.imul(Math.imul(gram, 0x85ebca6b) ^ word, 0x9e3779b1) >>> (32 - bits);
+      for (; ; slot = (slot + 1) % slots.length) {
+        const id = slots[slot] ?? -1;
+        if (id < 0) return (slots[slot] = keys.push(key) - 1);
+        if (keys[id] === key) return id;
+      }
+    });
+  return { left: extend(grams.left, words.left), right: extend(grams.right, words.right), distinct: keys.length };
+}
+
 /** For n from 1 to `longest`, the n-grams in common, each counted the smaller number of times it occurs. */
 export function ngramOverlaps(left: readonly string[], right: readonly string[], longest: number): number[] {
   const words = numbered(left, right);
   let grams = words;
   const overlaps = [shared(grams)];
   for (let n = 2; n <= longest && overlaps.at(-1) !== 0; n++) {
-    // An n-gram is a shorter one and a word, so two numbers name it and no text is joined.
-    const extend = (ids: number[], wordIds: number[]): number[] =>
-      ids.slice(0, -1).map((id, start) => id * words.distinct + (wordIds[start + n - 1] ?? 0));
-    grams = numbered(extend(grams.left, words.left), extend(grams.right, words.right));
+    grams = extended(grams, words, n);
     overlaps.push(shared(grams));
   }
   while (overlaps.length < longest) overlaps.push(0);
