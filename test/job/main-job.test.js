@@ -17,7 +17,8 @@ const WORSE = { 'shop:1': {}, 'shop:2': { answer: () => 'Please ask our staff.' 
 const scoresIn = ({ answers }) => answers.flatMap(({ scores }) => Object.values(scores));
 
 test("the usual upstream workflow's inputs give a full report as an action", async () => {
-  const { action, foundry, cwd } = await project({ data: THREE_EVALUATORS });
+  const agents = { 'shop:1': {}, 'shop:2': { answer: ({ text }) => `Regarding ${text}` } };
+  const { action, foundry, cwd } = await project({ data: THREE_EVALUATORS, agents });
   const { code, results, summary, outputs, read } = await action({
     'data-path': join(cwd, 'data.json'),
     'baseline-agent-id': 'shop:1',
