@@ -1,6 +1,6 @@
-// Times the three report files: node scripts/run.js test/reports/measure.js [ANSWERS] [CHARACTERS OF EACH]
-import { renderHtml, renderJunit, renderSummary } from '../../src/reports/index.ts';
-import { resultsOf } from './observations.js';
+// Times the three report files: node scripts/run.js bench/reports.js [ANSWERS] [CHARACTERS OF EACH]
+import { renderHtml, renderJunit, renderSummary } from '../src/reports/index.ts';
+import { resultsOf } from '../test/reports/observations.js';
 
 const [answers = 4000, length = 500] = process.argv.slice(2).map(Number);
 const results = resultsOf({ rows: answers / 2, padding: ' word'.repeat(length / 5) });
