@@ -1,5 +1,6 @@
 // What happened on each row: how a candidate's answers fared, and against the baseline's.
 import { own } from '../model/json.ts';
+import { remembered } from '../model/memoize.ts';
 import type { Answer, Metric, ResultRow, Results } from '../model/results.ts';
 import { baselineOf, candidatesOf } from './figures.ts';
 import { spanOf } from './format.ts';
@@ -122,6 +123,13 @@ function brokenGates({ gates }: Results): Map<string, Map<string, Set<string | u
 
 /** Every row with every candidate: worst first, then in file order. */
 export function rankPairings(results: Results): RankedPairing[] {
+  // Several reports ask, and a stopped run has only seconds to write them.
+  return remembered(rankings, results, () => rank(results));
+}
+
+const rankings = new WeakMap<Results, RankedPairing[]>();
+
+function rank(results: Results): RankedPairing[] {
   const answersOf = indexAnswers(results);
   const baseline = baselineOf(results)?.id;
   const candidates = candidatesOf(results);
