@@ -1,14 +1,10 @@
 import type { Dataset, RowInput } from '../model/dataset.ts';
 import { InputError } from '../model/errors.ts';
-import { asText, isObject, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { asText, decoded, isObject, parseJson, type Json, type JsonObject } from '../model/json.ts';
 import { toolCallsOf, userMessage, type Item } from '../model/transcript.ts';
 import type { RecordedSource } from './source.ts';
 
 const MOST_LINES_NAMED = 10;
-
-function decoded(value: Json | undefined): Json | undefined {
-  return typeof value === 'string' ? (parseJson(value) ?? value) : value;
-}
 
 /** Reads Foundry's form of a call, and OpenAI's, which nests it under `function`. */
 function callIn(written: Json, id: Json | undefined): Item {

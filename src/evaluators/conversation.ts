@@ -1,14 +1,10 @@
 // An answer and what led to it, in the forms that evaluators take.
 import type { Subject } from '../model/evaluator.ts';
 import { isObject, type JsonObject } from '../model/json.ts';
-import { openingOf, toolCallsOf, type Item, type Message, type ToolCall } from '../model/transcript.ts';
+import { lastTurnStart, openingOf, toolCallsOf, type Item, type Message, type ToolCall } from '../model/transcript.ts';
 
 function isMessage(item: Item): item is Message {
   return item.type === 'message';
-}
-
-function lastTurnStart(transcript: Item[]): number {
-  return transcript.findLastIndex((item) => isMessage(item) && item.role === 'user') + 1;
 }
 
 /** All that was said up to the user's last message. */

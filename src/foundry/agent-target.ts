@@ -1,11 +1,10 @@
 import type { AgentVersion, HostedAgentDefinition, PromptAgentDefinition } from '@azure/ai-projects';
 import { InputError } from '../model/errors.ts';
-import type { JsonObject } from '../model/json.ts';
+import { textIn, type JsonObject } from '../model/json.ts';
 import { contentHash } from '../model/keys.ts';
 import type { FoundryAgentSpec, Target, ToolDefinition } from '../model/target.ts';
 import type { Item } from '../model/transcript.ts';
 import { asFault } from '../openai/faults.ts';
-import { textIn } from '../openai/transport.ts';
 import { findVersion } from './agent-versions.ts';
 import { openHostedSession } from './hosted-session.ts';
 import type { Project } from './project.ts';

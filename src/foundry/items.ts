@@ -1,16 +1,6 @@
 // Between the items of the Responses protocol and those of our transcripts.
-import { asText, isObject, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { asText, decoded, isObject, objectsIn, textIn, type Json, type JsonObject } from '../model/json.ts';
 import type { Item, Message, RetrievedDocument, ToolCall, ToolResult } from '../model/transcript.ts';
-import { textIn } from '../openai/transport.ts';
-
-function objectsIn(value: Json | undefined): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : [];
-}
-
-/** Arguments and outputs mostly come as JSON inside text. */
-function decoded(value: Json | undefined): Json {
-  return typeof value === 'string' ? (parseJson(value) ?? value) : (value ?? null);
-}
 
 function messageIn(wire: JsonObject): Message {
   const parts = objectsIn(wire.content);

@@ -1,12 +1,13 @@
 import type OpenAI from 'openai';
 import { FaultError } from '../model/errors.ts';
-import { isObject, type JsonObject } from '../model/json.ts';
+import { isObject, textIn, type JsonObject } from '../model/json.ts';
 import type { Reply, Session } from '../model/target.ts';
 import type { Item } from '../model/transcript.ts';
-import { tokensOf, usageIn } from '../openai/chat.ts';
+import { tokensOf } from '../model/usage.ts';
+import { usageIn } from '../openai/chat.ts';
 import { endedBy, exchange, garbled } from '../openai/client.ts';
 import { asFault, isContentFiltered } from '../openai/faults.ts';
-import { describeError, textIn } from '../openai/transport.ts';
+import { describeError } from '../openai/transport.ts';
 import { CallError } from '../scheduler/call-error.ts';
 import type { Lane } from '../scheduler/lane.ts';
 import { fromWire, toWire } from './items.ts';

@@ -25,3 +25,16 @@ export function parseJson(text: string): Json | undefined {
     return undefined;
   }
 }
+
+/** Arguments and outputs mostly come as JSON inside text. Any other text stays as it is. */
+export function decoded(value: Json | undefined): Json {
+  return typeof value === 'string' ? (parseJson(value) ?? value) : (value ?? null);
+}
+
+export function textIn(value: Json | undefined): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function objectsIn(value: Json | undefined): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}

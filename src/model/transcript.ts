@@ -27,11 +27,16 @@ export function openingOf({ query, turns }: RowInput): Message[] {
   return [userMessage(query ?? turns?.[0] ?? '')];
 }
 
+/** The place just after the user's last message. */
+export function lastTurnStart(transcript: Transcript): number {
+  return transcript.findLastIndex((item) => item.type === 'message' && item.role === 'user') + 1;
+}
+
 /** What the agent said after the user's last message. */
 export function answerText(transcript: Transcript): string {
-  const messages = transcript.filter((item) => item.type === 'message');
-  return messages
-    .slice(messages.findLastIndex(({ role }) => role === 'user') + 1)
+  return transcript
+    .slice(lastTurnStart(transcript))
+    .filter((item) => item.type === 'message')
     .map(({ text }) => text)
     .join('\n\n');
 }

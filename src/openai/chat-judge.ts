@@ -1,9 +1,10 @@
 import { FaultError } from '../model/errors.ts';
 import type { Judge, JudgeRequest } from '../model/evaluator.ts';
 import { isObject, parseJson, type JsonObject } from '../model/json.ts';
+import { tokensOf } from '../model/usage.ts';
 import { hasStatus } from '../scheduler/call-error.ts';
 import type { RunControl } from '../scheduler/run-control.ts';
-import { complete, tokensOf, type ChatModel, type Completion } from './chat.ts';
+import { complete, type ChatModel, type Completion } from './chat.ts';
 import { asFault, isContentFiltered } from './faults.ts';
 
 /** Azure counts the cap against the quota, so it starts low, and is raised for a verdict that it cut off. */

@@ -1,9 +1,9 @@
 import type OpenAI from 'openai';
-import { isObject, type Json } from '../model/json.ts';
+import { isObject, textIn, type Json } from '../model/json.ts';
 import type { Usage } from '../model/results.ts';
+import { tokensOf } from '../model/usage.ts';
 import type { Lane } from '../scheduler/lane.ts';
 import { endedBy, exchange, garbled } from './client.ts';
-import { textIn } from './transport.ts';
 
 /** A model behind a chat completions route: a project's deployment, or any OpenAI-compatible server's. */
 export interface ChatModel {
@@ -30,10 +30,6 @@ export function usageIn(usage: Json | undefined): Usage | undefined {
   return typeof inputTokens === 'number' && typeof outputTokens === 'number'
     ? { inputTokens, outputTokens }
     : undefined;
-}
-
-export function tokensOf(usage: Usage | undefined): number {
-  return usage ? usage.inputTokens + usage.outputTokens : 0;
 }
 
 type ChatRequest = Omit<OpenAI.ChatCompletionCreateParamsNonStreaming, 'model' | 'max_tokens'> & {

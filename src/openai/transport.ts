@@ -1,7 +1,7 @@
 import { request as httpRequest, type Agent } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { messageOf } from '../model/errors.ts';
-import { isObject, parseJson, type Json, type JsonObject } from '../model/json.ts';
+import { isObject, objectsIn, parseJson, textIn, type JsonObject } from '../model/json.ts';
 import { remembered } from '../model/memoize.ts';
 import { CallError, type ReplyHeaders } from '../scheduler/call-error.ts';
 import { poolFor } from './connections.ts';
@@ -29,13 +29,9 @@ const LONGEST_QUOTE = 1000;
 const CONNECT_MS = 10_000;
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT)$|CERT|SIGNATURE/;
 
-export function textIn(value: Json | undefined): string | undefined {
-  return typeof value === 'string' && value !== '' ? value : undefined;
-}
-
 /** The error object of a reply or a run, in one line. */
 export function describeError(error: JsonObject): string {
-  const details = Array.isArray(error.details) ? error.details.filter(isObject).map(describeError) : [];
+  const details = objectsIn(error.details).map(describeError);
   const said = [textIn(error.code), textIn(error.message)].filter(Boolean).join(': ');
   return [said, ...details].join(' ').replace(/\s+/g, ' ').slice(0, LONGEST_QUOTE);
 }

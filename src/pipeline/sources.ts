@@ -15,6 +15,7 @@ import type { AgentInfo, ResultRow } from '../model/results.ts';
 import { closest } from '../model/suggest.ts';
 import type { AgentProfile, AgentSpec } from '../model/target.ts';
 import { toolCallsOf } from '../model/transcript.ts';
+import { tokensOf } from '../model/usage.ts';
 import type { Job } from './job.ts';
 import type { Problems } from './problems.ts';
 
@@ -65,7 +66,7 @@ async function openSource(spec: AgentSpec, dataset: Dataset, rows: ResultRow[], 
   if (spec.type === 'column') return columnSource(columnNamed(spec.column, dataset, 'agent-ids'), dataset);
   if (spec.type === 'results') return openStored(spec, rows, job);
   const target = await job.services.openTarget(spec);
-  return liveSource(target, dataset, (usage) => job.control.spend('agent', usage.inputTokens + usage.outputTokens));
+  return liveSource(target, dataset, (usage) => job.control.spend('agent', tokensOf(usage)));
 }
 
 /** The baseline first. An id that is already taken gets `#2`, and is a noise check unless it is only a column's name. */

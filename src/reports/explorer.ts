@@ -3,7 +3,8 @@ import type { Finding } from '../model/analysis.ts';
 import { asText, own, type Json } from '../model/json.ts';
 import type { Answer, ResultRow, Results, Score } from '../model/results.ts';
 import { sliceLabels } from '../model/slices.ts';
-import { openingOf, type Transcript } from '../model/transcript.ts';
+import { lastTurnStart, openingOf, type Transcript } from '../model/transcript.ts';
+import { tokensOf } from '../model/usage.ts';
 import { escapeScriptJson } from './escape.ts';
 import { absenceOf, passWord, questionOf, reasonOf } from './examples.ts';
 import { baselineOf, candidatesOf } from './figures.ts';
@@ -23,8 +24,8 @@ type Step = [label: string, text: string];
 function stepsOf(transcript: Transcript): Step[] {
   const show = (value: Json | undefined) => clip(asText(value ?? ''), MOST.detail);
   // What the agent said last is the answer, which is shown apart.
-  const lastTurn = transcript.findLastIndex((item) => item.type === 'message' && item.role === 'user');
-  const steps = transcript.filter((item, index) => item.type !== 'message' || index <= lastTurn);
+  const lastTurn = lastTurnStart(transcript);
+  const steps = transcript.filter((item, index) => item.type !== 'message' || index < lastTurn);
   const shown = steps.slice(0, MOST.steps).map((item): Step => {
     switch (item.type) {
       case 'message':
@@ -61,10 +62,7 @@ function answerOf(answer: Answer, { metrics }: Results, full: boolean) {
     absence: absence && clip(absence, MOST.detail),
     text: text && clip(text, MOST.text),
     steps: stepsOf(transcript ?? []),
-    cost: joined([
-      latencyMs !== undefined && duration(latencyMs),
-      usage && `${usage.inputTokens + usage.outputTokens} tokens`,
-    ]),
+    cost: joined([latencyMs !== undefined && duration(latencyMs), usage && `${tokensOf(usage)} tokens`]),
     scores,
   };
 }

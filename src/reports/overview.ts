@@ -1,6 +1,7 @@
 // What stands above and below the figures in every report: the verdict, the agents, the cost and the notes.
 import type { Finding } from '../model/analysis.ts';
 import type { AgentInfo, Results } from '../model/results.ts';
+import { tokensOf } from '../model/usage.ts';
 import { baselineOf, wasTested, type Tone } from './figures.ts';
 import { clip, count, duration, joined, NO_VALUE, oneLine, plural, someOf } from './format.ts';
 
@@ -109,7 +110,7 @@ export function agentsOf(results: Results) {
     const answers = results.answers.filter((answer) => answer.agent === agent.id);
     const having = (wanted: string) => answers.filter(({ status }) => status === wanted).length;
     const [blocked, errors] = [having('blocked'), having('error')];
-    const tokens = answers.reduce((sum, { usage }) => sum + (usage ? usage.inputTokens + usage.outputTokens : 0), 0);
+    const tokens = answers.reduce((sum, { usage }) => sum + tokensOf(usage), 0);
     return {
       name: oneLine(agent.id),
       role: baseline ? agent.role : 'only agent',

@@ -1,5 +1,6 @@
 // Answers and scores that are missing, grouped by cause, and the sources that scores were based on.
 import type { Answer, Results } from '../model/results.ts';
+import { baselineOf } from './figures.ts';
 import { clip, count, oneLine, plural, someOf } from './format.ts';
 
 export interface Cause {
@@ -77,8 +78,9 @@ export function errorCauses({ answers, rows }: Results): Cause[] {
 }
 
 /** A sentence for each metric that skipped answers, or whose input has several possible sources. */
-export function scoringNotes({ answers, metrics, agents }: Results): string[] {
-  const baseline = agents.find(({ role }) => role === 'baseline')?.id;
+export function scoringNotes(results: Results): string[] {
+  const { answers, metrics } = results;
+  const baseline = baselineOf(results)?.id;
   return metrics.flatMap(({ name, tie }) => {
     const [skips, sources] = [new Map<string, number>(), new Map<string, number>()];
     for (const { scores, agent } of answers) {

@@ -4,6 +4,7 @@ import type { Gate } from '../model/dataset.ts';
 import { own } from '../model/json.ts';
 import type { Answer, Metric, Score } from '../model/results.ts';
 import { toolCallsOf } from '../model/transcript.ts';
+import { tokensOf } from '../model/usage.ts';
 
 export interface Series extends Measure, Pick<Metric, 'safety' | 'tie'> {
   /** Absent for an evaluator's metric. */
@@ -62,7 +63,7 @@ export function seriesOf(metrics: readonly Metric[], gates: Record<string, Gate>
     measure({ name: ANSWERED, ...RATE }, () => YES, true),
     ...scored.filter(({ tie }) => tie === undefined).map(applied),
     measure({ name: LATENCY, ...COST }, ({ latencyMs }) => amount(latencyMs)),
-    measure({ name: 'tokens', ...COST }, ({ usage }) => amount(usage && usage.inputTokens + usage.outputTokens)),
+    measure({ name: 'tokens', ...COST }, ({ usage }) => amount(usage && tokensOf(usage))),
     measure({ name: 'tool_call_count', scale: {}, better: 'neither' }, ({ transcript }) =>
       amount(transcript && toolCallsOf(transcript).length),
     ),

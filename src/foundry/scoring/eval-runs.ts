@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FaultError } from '../../model/errors.ts';
-import { isObject, type JsonObject } from '../../model/json.ts';
+import { isObject, objectsIn, textIn, type JsonObject } from '../../model/json.ts';
 import { remembered } from '../../model/memoize.ts';
 import { exchange, garbled } from '../../openai/client.ts';
-import { describeError, textIn } from '../../openai/transport.ts';
+import { describeError } from '../../openai/transport.ts';
 import { hasStatus, isTransient } from '../../scheduler/call-error.ts';
 import type { Project } from '../project.ts';
 import type { EvalShape } from './layout.ts';
@@ -53,7 +53,7 @@ function idIn(body: JsonObject): string {
 
 /** The rows of `per_model_usage` overlap; one of them sums the judges. */
 function judgeTokensIn({ per_model_usage: usage }: JsonObject): number {
-  const rows = Array.isArray(usage) ? usage.filter(isObject) : [];
+  const rows = objectsIn(usage);
   const sums = rows.filter((row) => row.model_name === 'azure_ai_evaluation');
   return (sums.length > 0 ? sums : rows).reduce((total, row) => total + (Number(row.total_tokens) || 0), 0);
 }
@@ -193,7 +193,7 @@ export class EvalRuns {
     const listed = await exchange(this.project.openai.get(`/evals/${evalId}/runs`, { query, signal })).catch(
       () => undefined,
     );
-    const runs = Array.isArray(listed?.body.data) ? listed.body.data.filter(isObject) : [];
+    const runs = objectsIn(listed?.body.data);
     return textIn(runs.find((run) => run.name === name)?.id);
   }
 

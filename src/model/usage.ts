@@ -1,0 +1,5 @@
+import type { Usage } from './results.ts';
+
+export function tokensOf(usage: Usage | undefined): number {
+  return usage ? usage.inputTokens + usage.outputTokens : 0;
+}
