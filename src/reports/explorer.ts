@@ -1,6 +1,7 @@
 // The data behind the page's row explorer, which templates/reports/explorer.browser.js reads.
 import type { Finding } from '../model/analysis.ts';
 import { asText, own, type Json } from '../model/json.ts';
+import { remembered } from '../model/memoize.ts';
 import type { Answer, ResultRow, Results, Score } from '../model/results.ts';
 import { sliceLabels } from '../model/slices.ts';
 import { lastTurnStart, openingOf, type Transcript } from '../model/transcript.ts';
@@ -100,7 +101,7 @@ function flagger({ metrics, flaky, unconfirmed }: Results): (pairing: RankedPair
 function sliceFinder({ slices }: Results): (row: ResultRow) => number[] {
   const places = new Map<string, Map<string, number>>();
   for (const [place, { column, value }] of slices.entries()) {
-    places.set(column, (places.get(column) ?? new Map<string, number>()).set(value, place));
+    remembered(places, column, () => new Map<string, number>()).set(value, place);
   }
   return ({ input }) =>
     [...places].flatMap(([column, byValue]) => sliceLabels(input, column).flatMap((label) => byValue.get(label) ?? []));
@@ -127,7 +128,7 @@ export function explorerData(results: Results): { json: string; full: number; li
 
   const byRow = new Map<ResultRow, { pairing: RankedPairing; rank: number }[]>();
   for (const [rank, pairing] of rankPairings(results).entries()) {
-    byRow.set(pairing.row, [...(byRow.get(pairing.row) ?? []), { pairing, rank }]);
+    remembered(byRow, pairing.row, () => []).push({ pairing, rank });
   }
 
   const rows: string[] = [];

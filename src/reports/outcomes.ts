@@ -48,11 +48,8 @@ const DECISIVE_WEIGHT = 10;
 export function indexAnswers({ answers }: Results): (agent: string | undefined, row: string) => Answer[] {
   const byAgent = new Map<string | undefined, Map<string, Answer[]>>();
   for (const answer of answers) {
-    const byRow = byAgent.get(answer.agent) ?? new Map<string, Answer[]>();
-    byAgent.set(answer.agent, byRow);
-    const repeats = byRow.get(answer.row);
-    if (repeats) repeats.push(answer);
-    else byRow.set(answer.row, [answer]);
+    const byRow = remembered(byAgent, answer.agent, () => new Map<string, Answer[]>());
+    remembered(byRow, answer.row, (): Answer[] => []).push(answer);
   }
   return (agent, row) => byAgent.get(agent)?.get(row) ?? [];
 }
@@ -114,9 +111,8 @@ function brokenGates({ gates }: Results): Map<string, Map<string, Set<string | u
   const byAgent = new Map<string, Map<string, Set<string | undefined>>>();
   for (const { passed, agent = '', metric, rows = [] } of gates) {
     if (passed) continue;
-    const byRow = byAgent.get(agent) ?? new Map<string, Set<string | undefined>>();
-    byAgent.set(agent, byRow);
-    for (const row of rows) byRow.set(row, (byRow.get(row) ?? new Set<string | undefined>()).add(metric));
+    const byRow = remembered(byAgent, agent, () => new Map<string, Set<string | undefined>>());
+    for (const row of rows) remembered(byRow, row, () => new Set<string | undefined>()).add(metric);
   }
   return byAgent;
 }

@@ -1,4 +1,5 @@
 // Answers and scores that are missing, grouped by cause, and the sources that scores were based on.
+import { remembered } from '../model/memoize.ts';
 import type { Answer, Results } from '../model/results.ts';
 import { baselineOf } from './figures.ts';
 import { clip, count, oneLine, plural, someOf } from './format.ts';
@@ -37,8 +38,8 @@ class Causes {
     // Request ids, times and sizes differ within one cause. An HTTP status tells causes apart.
     const shape = message.replace(/[\w-]+/g, (word) => (/\d/.test(word) && !/^[45]\d\d$/.test(word) ? '#' : word));
     const key = `${noun} ${kind} ${shape}`;
-    const group = this.groups.get(key) ?? { noun, kind, message, remedy, size: 0, where: new Set(), rows: new Set() };
-    this.groups.set(key, group);
+    const emptyGroup = (): Group => ({ noun, kind, message, remedy, size: 0, where: new Set(), rows: new Set() });
+    const group = remembered(this.groups, key, emptyGroup);
     group.size++;
     group.where.add(where);
     group.rows.add(row);

@@ -1,4 +1,5 @@
 // What a run could have missed, and what a planned one can detect.
+import { remembered } from '../model/memoize.ts';
 import type { Metric } from '../model/results.ts';
 import { ALPHA, boundsOf, detectableEffect, fewestChanges, MIN_ROWS, rowsToDetect } from '../statistics/index.ts';
 import { notableDrop, powerOf } from './comparisons.ts';
@@ -89,7 +90,7 @@ export function describePower(rows: number, metrics: Metric[], candidates: numbe
   const groups = new Map<string, string[]>();
   for (const metric of gated) {
     const description = describeMetric(metric, rows, alpha);
-    groups.set(description, [...(groups.get(description) ?? []), metric.name]);
+    remembered(groups, description, (): string[] => []).push(metric.name);
   }
   return [
     `With ${rows} rows and ${counted(comparisons, 'comparison')}, four runs in five would catch:`,

@@ -1,4 +1,5 @@
 import type { Slice } from '../model/analysis.ts';
+import { remembered } from '../model/memoize.ts';
 import { sliceLabels } from '../model/slices.ts';
 import { pairingsOf, summarise, testTogether, toComparison } from './comparisons.ts';
 import { compareText, type Table } from './table.ts';
@@ -9,11 +10,7 @@ const MOST_VALUES = 100;
 function groupsOf({ rows }: Table, column: string) {
   const groups = new Map<string, number[]>();
   for (const [index, { input }] of rows.entries()) {
-    for (const label of sliceLabels(input, column)) {
-      const members = groups.get(label) ?? [];
-      members.push(index);
-      groups.set(label, members);
-    }
+    for (const label of sliceLabels(input, column)) remembered(groups, label, (): number[] => []).push(index);
   }
   return [...groups]
     .map(([value, members]) => ({ column, value, members }))

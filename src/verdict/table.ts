@@ -1,4 +1,5 @@
 // The observations in one fixed order, so that nothing later depends on the order in which they arrived.
+import { remembered } from '../model/memoize.ts';
 import type { AgentInfo, Answer, Observations, ResultRow, Score } from '../model/results.ts';
 import { toAnalysed } from '../statistics/index.ts';
 import { Column, Outcome } from './column.ts';
@@ -84,11 +85,7 @@ function agentsOf(observations: Observations, rows: ResultRow[]): Agent[] {
       ...info,
       answers,
       measured: answers.some((repeats) => repeats.some(({ status }) => status !== 'error')),
-      column(series) {
-        const column = columns.get(series) ?? fillColumn(series, rows, answers, toConfirm);
-        columns.set(series, column);
-        return column;
-      },
+      column: (series) => remembered(columns, series, () => fillColumn(series, rows, answers, toConfirm)),
     };
   });
 }

@@ -1,6 +1,7 @@
 import { InputError, type Problem } from '../../model/errors.ts';
 import type { Json, JsonObject } from '../../model/json.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { remembered } from '../../model/memoize.ts';
 
 export type Container = JsonObject | Json[];
 export type Key = string | number;
@@ -14,8 +15,7 @@ export class Annotations<T> {
   }
 
   set(container: Container, key: Key, fact: T): void {
-    const facts = this.#byContainer.get(container) ?? new Map<Key, T>();
-    this.#byContainer.set(container, facts.set(key, fact));
+    remembered(this.#byContainer, container, () => new Map<Key, T>()).set(key, fact);
   }
 }
 
