@@ -7,7 +7,7 @@ import { openingOf, userMessage, type Item, type ToolCall } from '../model/trans
 import type { LiveSource, Outcome } from './source.ts';
 
 /** Requests for one turn. An agent that wants more is going round in circles. */
-export const MOST_ROUNDS = 16;
+const MOST_ROUNDS = 16;
 
 export type Script = Pick<Dataset, 'toolMocks' | 'mcpApprovals'>;
 

@@ -11,7 +11,7 @@ import { readResults } from '../ledger/results-file.ts';
 import type { Dataset } from '../model/dataset.ts';
 import { InputError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
-import type { AgentInfo, ResultRow } from '../model/results.ts';
+import type { AgentInfo, ResultRow, Results } from '../model/results.ts';
 import { closest } from '../model/suggest.ts';
 import type { AgentProfile, AgentSpec } from '../model/target.ts';
 import { toolCallsOf } from '../model/transcript.ts';
@@ -46,6 +46,12 @@ async function profileOf(
   return target?.info.instructionsHash === instructionsHash ? target?.profile : undefined;
 }
 
+/** Results do not say whether a column recorded calls, so one that shows none is taken not to. */
+function columnProfile({ id }: AgentInfo, { answers }: Results): AgentProfile {
+  const madeCalls = answers.some(({ agent, transcript }) => agent === id && toolCallsOf(transcript ?? []).length > 0);
+  return { tools: [], callsUnknown: !madeCalls };
+}
+
 async function openStored(spec: Extract<AgentSpec, { type: 'results' }>, rows: ResultRow[], job: Job): Promise<Source> {
   const path = resolve(job.workspace, spec.path);
   const written = outputFiles(resolve(job.workspace, job.inputs['output-dir'])).results;
@@ -55,10 +61,7 @@ async function openStored(spec: Extract<AgentSpec, { type: 'results' }>, rows: R
   }
   const earlier = await readResults(path, spec.path);
   const agent = chooseStoredAgent(earlier, spec.path, spec.agent);
-  const madeCalls = earlier.answers.some(
-    (answer) => answer.agent === agent.id && toolCallsOf(answer.transcript ?? []).length > 0,
-  );
-  const profile = agent.kind === 'column' ? { tools: [], callsUnknown: !madeCalls } : await profileOf(agent, job);
+  const profile = agent.kind === 'column' ? columnProfile(agent, earlier) : await profileOf(agent, job);
   return storedSource({ earlier, file: spec.path, agent, profile }, rows);
 }
 

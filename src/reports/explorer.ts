@@ -10,7 +10,7 @@ import { escapeScriptJson } from './escape.ts';
 import { absenceOf, passWord, questionOf, reasonOf } from './examples.ts';
 import { baselineOf, candidatesOf } from './figures.ts';
 import { clip, duration, formatScore, joined, oneLine } from './format.ts';
-import { answerLoss, indexAnswers, outcomesOf, rankPairings, type RankedPairing } from './outcomes.ts';
+import { answerLoss, outcomesOf, rankPairings, type RankedPairing } from './outcomes.ts';
 
 /** What can be said of a row on a metric, as bits. The page filters on these. */
 const FLAGS = { worse: 1, better: 2, failed: 4, error: 8, skipped: 16, gate: 32, flaky: 64, unconfirmed: 128 };
@@ -122,7 +122,6 @@ function contextOf({ input }: ResultRow): Step[] {
 export function explorerData(results: Results): { json: string; full: number; listed: number } {
   const baseline = baselineOf(results);
   const candidates = candidatesOf(results);
-  const answersOf = indexAnswers(results);
   const flagsOf = flagger(results);
   const slicesOf = sliceFinder(results);
 
@@ -136,20 +135,18 @@ export function explorerData(results: Results): { json: string; full: number; li
   for (const [row, ranked] of byRow) {
     if (size > ALL_ROWS_BUDGET) break;
     const inFull = size <= FULL_ROWS_BUDGET;
-    const answers = (agent: string | undefined) =>
-      answersOf(agent, row.id)
-        .slice(0, MOST.repeats)
-        .map((answer) => answerOf(answer, results, inFull));
+    const shown = (answers: Answer[]) =>
+      answers.slice(0, MOST.repeats).map((answer) => answerOf(answer, results, inFull));
     const entry = {
       id: oneLine(row.id),
       line: row.line,
       question: clip(questionOf(row.input), inFull ? MOST.text : MOST.brief),
       context: inFull ? contextOf(row) : undefined,
       slices: slicesOf(row),
-      baseline: answers(baseline?.id),
+      baseline: shown(ranked[0]?.pairing.baselineAnswers ?? []),
       candidates: candidates.map(({ id }) => {
         const found = ranked.find(({ pairing }) => pairing.agent === id);
-        return found && { rank: found.rank, flags: flagsOf(found.pairing), answers: answers(id) };
+        return found && { rank: found.rank, flags: flagsOf(found.pairing), answers: shown(found.pairing.answers) };
       }),
     };
     const json = escapeScriptJson(JSON.stringify(entry));

@@ -45,7 +45,7 @@ const GATE_SEVERITY = 1e6;
 const DECISIVE_WEIGHT = 10;
 
 /** Finds an agent's answers to a row, in the order of their repeats. */
-export function indexAnswers({ answers }: Results): (agent: string | undefined, row: string) => Answer[] {
+function indexAnswers({ answers }: Results): (agent: string | undefined, row: string) => Answer[] {
   const byAgent = new Map<string | undefined, Map<string, Answer[]>>();
   for (const answer of answers) {
     const byRow = remembered(byAgent, answer.agent, () => new Map<string, Answer[]>());
@@ -131,7 +131,7 @@ function rank(results: Results): RankedPairing[] {
   const candidates = candidatesOf(results);
   const broken = brokenGates(results);
   const decisive = new Set(results.gates.filter(({ passed }) => !passed).map(({ metric }) => metric));
-  const rank = (row: ResultRow, agent: string): RankedPairing => {
+  const weigh = (row: ResultRow, agent: string): RankedPairing => {
     const answers = answersOf(agent, row.id);
     const baselineAnswers = answersOf(baseline, row.id);
     const broke = broken.get(agent)?.get(row.id);
@@ -149,6 +149,6 @@ function rank(results: Results): RankedPairing[] {
     return pairing;
   };
   return results.rows
-    .flatMap((row) => candidates.map(({ id }) => rank(row, id)))
+    .flatMap((row) => candidates.map(({ id }) => weigh(row, id)))
     .sort((a, b) => b.severity - a.severity);
 }

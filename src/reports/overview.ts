@@ -5,7 +5,7 @@ import { tokensOf } from '../model/usage.ts';
 import { baselineOf, wasTested, type Tone } from './figures.ts';
 import { clip, count, duration, joined, NO_VALUE, oneLine, plural, someOf } from './format.ts';
 
-export const SENTENCE_LENGTH = 1000;
+const SENTENCE_LENGTH = 1000;
 const MOST_LINKS = 5;
 const STATUSES = {
   passed: { title: 'Passed', tone: 'good' },
