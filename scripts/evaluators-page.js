@@ -1,4 +1,5 @@
 import { definitions } from '../src/evaluators/table.ts';
+import { markdownTable } from './markdown-table.js';
 
 const code = (name) => `\`${name}\``;
 const LABELS = ['type', 'name', 'id', 'sampling_params'];
@@ -15,8 +16,7 @@ function table(wanted) {
   const rows = definitions()
     .filter(wanted)
     .map((each) => [code(each.name), each.about, each.inputs, each.scale, each.runs, parametersOf(each)]);
-  const head = ['Name', 'Measures', 'Inputs', 'Scale', 'Runs', 'Parameters'];
-  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  return markdownTable(['Name', 'Measures', 'Inputs', 'Scale', 'Runs', 'Parameters'], rows);
 }
 
 const isGrader = ({ about }) => about.startsWith('Grader');

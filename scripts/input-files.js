@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
 import { declarations, shownDefault } from '../src/inputs/declarations.ts';
+import { markdownTable } from './markdown-table.js';
 
 const OUTPUTS = {
   status: 'passed, failed or incomplete, whatever fail-on is; error after bad input.',
@@ -29,10 +30,6 @@ function actionFile(name, runs) {
   return `# Made by \`npm run generate\` from src/inputs/declarations.ts.\n${stringify(action, { lineWidth: 0, singleQuote: true })}`;
 }
 
-function table(head, rows) {
-  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
-}
-
 function withTables(page) {
   const inputs = declarations().map(([name, declaration]) => {
     const shown = shownDefault(declaration) ?? '';
@@ -41,8 +38,8 @@ function withTables(page) {
   });
   const outputs = Object.entries(OUTPUTS).map(([name, about]) => [`\`${name}\``, about]);
   return page
-    .replace(/^\| Input \|.*\n(\|.*\n)*/m, () => table(['Input', 'Default', 'Meaning'], inputs))
-    .replace(/^\| Output \|.*\n(\|.*\n)*/m, () => table(['Output', 'Value'], outputs));
+    .replace(/^\| Input \|.*\n(\|.*\n)*/m, () => `${markdownTable(['Input', 'Default', 'Meaning'], inputs)}\n`)
+    .replace(/^\| Output \|.*\n(\|.*\n)*/m, () => `${markdownTable(['Output', 'Value'], outputs)}\n`);
 }
 
 export function inputFiles() {

@@ -1,5 +1,6 @@
 // The figures as Markdown.
 import { availableParallelism, cpus, loadavg, totalmem, type } from 'node:os';
+import { markdownTable } from '../../scripts/markdown-table.js';
 import { isIsolated } from './isolation.js';
 import { labelOf, REPEATS } from './measure.js';
 import { FLAGS, SWITCHES, VERSION } from './promptfoo.js';
@@ -17,7 +18,6 @@ const COLUMNS = [
   'Target',
 ];
 
-const line = (cells) => `| ${cells.join(' | ')} |`;
 const count = (number) => number.toLocaleString('en');
 
 export function heading({ node, tools, runs }) {
@@ -49,7 +49,7 @@ function outcomeText({ problem, targets }) {
 
 function row(figures, expected) {
   const { seconds, times, floor, megabytes, scored, calls, foundryRuns, refusedShare, ratios } = figures;
-  return line([
+  return [
     labelOf(figures),
     seconds.toFixed(2),
     times.length > 1 ? `${times.length}: ${times[0].toFixed(2)} to ${times.at(-1).toFixed(2)}` : 1,
@@ -60,15 +60,16 @@ function row(figures, expected) {
     `${(refusedShare * 100).toFixed(1)}%`,
     ratios.map(({ label, times: ratio }) => `${ratio.toFixed(2)}x (${label})`).join('; '),
     outcomeText(figures),
-  ]);
+  ];
 }
 
 export function table({ name, about, rows, expected }, results) {
   return [
     `\n## ${name}\n`,
     `${count(rows.length)} rows, 2 agents, ${about}.\n`,
-    line(COLUMNS),
-    line(COLUMNS.map(() => '---')),
-    ...results.map((figures) => row(figures, expected)),
+    markdownTable(
+      COLUMNS,
+      results.map((figures) => row(figures, expected)),
+    ),
   ].join('\n');
 }
